@@ -1,3 +1,5 @@
+from .course.explore import explore as explore
+from .course.start import start_lesson as start_lesson
 from .data.channels import region as region
 from .data.moabb_datasets import load_moabb as load_moabb
 from .data.physionet import load_physionet as load_physionet
@@ -19,7 +21,5 @@ from .methods.features import covariances as covariances
 from .methods.features import log_bandpower as log_bandpower
 from .presentation import plots as plots
 from .presentation import say as say
-from .presentation.explore import explore as explore
-from .presentation.start import start_lesson as start_lesson
 from .presentation.style import colours as colours
 from .presentation.style import show as show

@@ -190,7 +190,7 @@ try_on_noise("Feature selection", six_bands, leaky_selection, honest_selection)
 # no choice, and no leak. Which setting looks most like an EEG study?
 
 # %%
-from helpers.presentation.leak_plot import leak_plot
+from helpers.course.leak_plot import leak_plot
 
 
 def selection_scores(n_features, n_trials):
@@ -504,7 +504,7 @@ exercises.STANDARDISE.check(standardise)
 # commonest class, which a decoder can reach without any EEG.
 
 # %%
-from helpers.evaluation.leakage import check_for_leaks
+from helpers.course.leakage import check_for_leaks
 
 person = trials.person(trials.subjects[0])
 covs, labels = helpers.covariances(person.X), (person.y, person.groups())

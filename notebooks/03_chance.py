@@ -288,8 +288,8 @@ say.result(
 # both hands and two or more sessions.
 
 # %%
+from helpers.course.runs_as_sessions import RunsAsSessions
 from helpers.data.moabb_datasets import moabb_dataset
-from helpers.data.runs_as_sessions import RunsAsSessions
 
 DATASET = None
 
@@ -368,7 +368,7 @@ say.result(source, f"The level to beat: {one_row:.3f} for one row, {whole:.3f} f
 # ### The score plot and the distribution plot
 
 # %%
-from helpers.presentation.moabb_figures import page_sized, plotting
+from helpers.course.moabb_figures import page_sized, plotting
 
 fig = page_sized(plotting.score_plot, results, chance_level=chance)
 helpers.show(fig, source, alt="Each person's accuracy with four pipelines, and the level to beat.")
@@ -466,7 +466,7 @@ say.result(
 # **Predict:** how often does the naive test find one, with fifty folds?
 
 # %%
-from helpers.evaluation.equal_pipelines import equal_pipelines
+from helpers.course.equal_pipelines import equal_pipelines
 
 first, second = equal_pipelines(n_studies=2000, n_trials=45, n_splits=5, n_repeats=10)
 alarms = pd.DataFrame(index=[5, 10, 25, 50], columns=["Naive", "Corrected"], dtype=float)

@@ -332,8 +332,8 @@ say.result(trials, f"Resolved gains in all {len(comparisons)} comparisons: {len(
 # %%
 import torch
 
+from helpers.course.pretext import PretextEEGNet
 from helpers.methods.eegnet_input import align_people, shrink
-from helpers.methods.pretext import PretextEEGNet
 
 
 def similarity(network, X):
@@ -424,7 +424,7 @@ say.result(
 # **Predict:** one label in five is wrong. How much of the margin over chance is lost?
 
 # %%
-from helpers.methods.wrong_labels import DoubtLabels, flip_labels
+from helpers.course.wrong_labels import DoubtLabels, flip_labels
 
 harm = []
 for percent in (0, 10, 20, 40):
@@ -574,7 +574,7 @@ exercises.POWER_RULE.check(power_rule)
 # **Predict:** can the student beat its teacher?
 
 # %%
-from helpers.methods.weak_labels import PowerRule, WeakLabels
+from helpers.course.weak_labels import PowerRule, WeakLabels
 
 free = {"The rule": PowerRule(), "Weak labels": WeakLabels()}
 true_labels = clean[clean["method"] == "Cold start"].assign(method="True labels")

@@ -466,7 +466,7 @@ helpers.show(fig, trials, alt="Short loss curves, one an episode; each begins at
 # **Predict:** does rehearsal beat plain practice?
 
 # %%
-from helpers.methods.meta import LongerPretraining, Prototypical, Reptile
+from helpers.course.meta import LongerPretraining, Prototypical, Reptile
 
 budgets = [0, 1, 5]
 controls = {"EEGNet fine-tuned": EEGNetTransfer(), "Pretrained longer": LongerPretraining()}

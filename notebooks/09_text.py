@@ -61,7 +61,7 @@ import seaborn as sns
 
 import helpers
 from helpers import plots, say
-from helpers.data.text import encoder_folder, load_sentences
+from helpers.course.text import encoder_folder, load_sentences
 from helpers.evaluation.statistics import chance_band
 from helpers.exercises import lesson09 as exercises
 from helpers.presentation.style import use_style

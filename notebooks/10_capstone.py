@@ -74,10 +74,10 @@ trials
 # starting point, a *prior*, and the new person's labels fit only what that prior gets wrong.
 
 # %%
+from helpers.course.weak_labels import WeakLabels
 from helpers.methods.active import ActiveLearner
 from helpers.methods.calibration import PriorDecoder
 from helpers.methods.semi_supervised import SelfTraining, SpreadLabels
-from helpers.methods.weak_labels import WeakLabels
 
 BASELINE, BUDGETS = "Tangent space", [0, 1, 2, 5, 10, "all"]
 geometric = {
@@ -98,10 +98,10 @@ scored = {"geometric": helpers.evaluate(geometric, trials, BUDGETS)}
 # **Predict:** write down your top three at five labels a class.
 
 # %%
+from helpers.course.meta import Prototypical, Reptile
+from helpers.course.pretext import PretextEEGNet
 from helpers.methods.eegnet_input import shrink
 from helpers.methods.eegnet_transfer import EEGNetTransfer
-from helpers.methods.meta import Prototypical, Reptile
-from helpers.methods.pretext import PretextEEGNet
 
 small = shrink(trials)  # the motor channels at 80 Hz, which every network would make for itself
 networks = {
@@ -157,7 +157,7 @@ results = pd.concat(scored.values())
 # First the means, at every budget. A blank cell is a method that cannot work without labels.
 
 # %%
-from helpers.evaluation.leaderboard import mean_curves
+from helpers.course.leaderboard import mean_curves
 
 curves = mean_curves(results).sort_values(5, ascending=False)
 fig, ax = plt.subplots(figsize=(6.5, 4.8))
@@ -172,7 +172,7 @@ helpers.show(fig, results, alt="Mean accuracy of every method at every budget.")
 # %%
 from functools import partial
 
-from helpers.presentation.contest import leaderboard_figure, leaderboard_table
+from helpers.course.contest import leaderboard_figure, leaderboard_table
 
 alt = "The leaderboard: methods that borrow from other people lead, with overlapping intervals."
 draw = partial(leaderboard_figure, results, BASELINE)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import helpers.exercises
-from helpers.presentation.exercise import Exercise, Question
+from helpers.course.exercise import Exercise, Question
 from tools.pairs import lessons
 
 EVERY = {

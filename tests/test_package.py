@@ -5,7 +5,7 @@ import sys
 import helpers
 from tools.pairs import ROOT
 
-LAYERS = ["data", "methods", "evaluation", "presentation", "exercises", "report"]
+LAYERS = ["data", "methods", "evaluation", "presentation", "course", "exercises", "report"]
 
 
 def test_light_names_load_no_heavy_library():

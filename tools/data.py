@@ -5,7 +5,8 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from helpers.data import physionet, text
+from helpers.course import text
+from helpers.data import physionet
 from helpers.data.cache import atomic_path
 from helpers.data.download import is_sound
 

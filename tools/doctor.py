@@ -65,7 +65,8 @@ def recordings() -> str:
 def text_model() -> str:
     from huggingface_hub import try_to_load_from_cache
 
-    from helpers.data import physionet, text
+    from helpers.course import text
+    from helpers.data import physionet
 
     weights = "model.safetensors"
     on_disk = (physionet.data_folder() / text.LAYOUT / weights).exists()

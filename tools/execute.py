@@ -14,7 +14,7 @@ from nbformat import NotebookNode
 from tqdm import tqdm
 from traitlets.config import Config
 
-from helpers.presentation.explore import WIDGET_VIEW
+from helpers.course.explore import WIDGET_VIEW
 
 
 @dataclass

@@ -15,8 +15,8 @@ from nbclient.exceptions import CellExecutionError
 from nbconvert import HTMLExporter
 from tqdm import tqdm
 
+from helpers.course.text import encoder_folder
 from helpers.data.download import UnavailableError
-from helpers.data.text import encoder_folder
 from tools import pairs
 from tools.execute import Cost, execute, stray_messages
 

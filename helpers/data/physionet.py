@@ -81,7 +81,18 @@ def load_physionet(
     subject = np.repeat(people, [len(part["y"]) for part in parts])
     metadata = pd.DataFrame({"subject": subject, "session": 1, "run": runs})
     tmin = round(window[0] * SFREQ) / SFREQ
-    return Trials(X, y, CLASSES, metadata, PHYSIONET_CHANNELS, SFREQ, "PhysioNet", tmin)
+    return Trials(
+        X,
+        y,
+        CLASSES,
+        metadata,
+        PHYSIONET_CHANNELS,
+        SFREQ,
+        "PhysioNet",
+        tmin,
+        band,
+        SECONDS_PER_TRIAL,
+    )
 
 
 def fetch_physionet(subjects: Iterable[int], folder: Path | None = None) -> dict[str, str]:

@@ -106,7 +106,18 @@ def simulate(
     metadata["skill"] = np.array([person.skill for person in people])[subject]
     metadata["drift"] = np.array([drift * person.restlessness for person in people])[subject]
     flat, tmin = X.reshape(-1, *X.shape[-2:]), float(offsets[0] / SFREQ)
-    return Trials(flat, y.ravel(), CLASSES, metadata, PHYSIONET_CHANNELS, SFREQ, SIMULATED, tmin)
+    return Trials(
+        flat,
+        y.ravel(),
+        CLASSES,
+        metadata,
+        PHYSIONET_CHANNELS,
+        SFREQ,
+        SIMULATED,
+        tmin,
+        band,
+        SECONDS_PER_TRIAL,
+    )
 
 
 def _draw_person(rng: np.random.Generator, skill_rank: float) -> _Person:

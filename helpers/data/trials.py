@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 METADATA_COLUMNS = ["subject", "session", "run"]
 SIMULATED = "simulated"
 
+Span = tuple[float, float]
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Trials:
@@ -40,6 +42,10 @@ class Trials:
         Where the trials come from; ``"simulated"`` marks those that nobody recorded.
     tmin : float
         Time of the first sample, in seconds after the cue.
+    band : (low, high) or None
+        The Hz that the signal was filtered to; None if it is unfiltered.
+    pace : float or None
+        Seconds from one cue to the next, which is what a trial costs the person; None if unknown.
     """
 
     X: np.ndarray
@@ -50,6 +56,8 @@ class Trials:
     sfreq: float
     source: str = "recording"
     tmin: float = 0.0
+    band: Span | None = None
+    pace: float | None = None
 
     def __post_init__(self) -> None:
         X, y = np.asarray(self.X, dtype=np.float32), np.asarray(self.y)

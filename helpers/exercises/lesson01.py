@@ -6,10 +6,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
+from helpers.course.exercise import Exercise
 from helpers.data.simulation import simulate
 from helpers.data.trials import Trials
 from helpers.methods.features import log_bandpower
-from helpers.presentation.exercise import Exercise
 
 
 def band_power(freqs: np.ndarray, spectra: np.ndarray, low: float, high: float) -> np.ndarray:

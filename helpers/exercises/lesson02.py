@@ -6,7 +6,7 @@ from sklearn.feature_selection import SelectKBest
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_score
 from sklearn.pipeline import make_pipeline
 
-from helpers.presentation.exercise import Exercise, Question, close
+from helpers.course.exercise import Exercise, Question, close
 
 
 def select_and_score(X: np.ndarray, y: np.ndarray, runs: np.ndarray) -> float:

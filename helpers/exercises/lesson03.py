@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import stats
 
-from helpers.presentation.exercise import Exercise, Question
+from helpers.course.exercise import Exercise, Question
 
 
 def needed_correct(n_trials: int, n_classes: int, alpha: float) -> int:

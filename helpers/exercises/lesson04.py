@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from pyriemann.geometry.base import invsqrtm, sqrtm
 
-from helpers.presentation.exercise import Exercise, Question, close
+from helpers.course.exercise import Exercise, Question, close
 
 
 def align(X: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ import pandas as pd
 from pyriemann.geometry.base import invsqrtm
 from pyriemann.geometry.mean import mean_riemann
 
-from helpers.presentation.exercise import Exercise
+from helpers.course.exercise import Exercise
 
 
 def shares_a_session(train: pd.DataFrame, test: pd.DataFrame) -> bool:

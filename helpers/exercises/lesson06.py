@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from helpers.presentation.exercise import Exercise, Question, close
+from helpers.course.exercise import Exercise, Question, close
 
 
 def pattern(X: np.ndarray, weights: np.ndarray) -> np.ndarray:

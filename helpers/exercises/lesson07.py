@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from helpers.presentation.exercise import Exercise
+from helpers.course.exercise import Exercise
 
 
 def pseudo_labels(probabilities: np.ndarray, threshold: float) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from helpers.presentation.exercise import Exercise
+from helpers.course.exercise import Exercise
 
 
 def most_uncertain(probabilities: np.ndarray, asked: list[int]) -> int:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from helpers.presentation.exercise import Exercise, Question
+from helpers.course.exercise import Exercise, Question
 
 
 def cosine_similarity(A: np.ndarray, B: np.ndarray) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from helpers.presentation.exercise import Exercise, Question
+from helpers.course.exercise import Exercise, Question
 
 
 def labels_to_match(budgets: list[int], accuracies: list[float], target: float) -> int | str:

@@ -26,7 +26,7 @@ assert dyed["The hands are the clusters"] > 0.95 > 0.75 > dyed["Something else i
 assert len(comparisons) == 12 and len(wins) <= 1
 
 # The lesson's `similarity` is what the network trains on, "for as many steps as lesson 4's".
-from helpers.methods.pretext import TEMPERATURE, HalfMatcher
+from helpers.course.pretext import TEMPERATURE, HalfMatcher
 
 assert torch.allclose(HalfMatcher(network)(X) * TEMPERATURE, similarity(network, X), atol=1e-5)
 assert PretextEEGNet().pretrain_steps == EEGNetTransfer().pretrain_steps

@@ -9,7 +9,7 @@ from moabb.paradigms import LeftRightImagery
 from scipy import signal
 
 import helpers
-from helpers.data.runs_as_sessions import RunsAsSessions
+from helpers.course.runs_as_sessions import RunsAsSessions
 from tests.bnci_files import CUE_SECONDS, SFREQ, write_bnci2014_001
 
 

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 import helpers
+from helpers.course.source import LessonData
 from helpers.data import download, physionet
 from helpers.data.channels import PHYSIONET_CHANNELS
 from helpers.data.download import DamagedFileError, UnavailableError
-from helpers.data.source import LessonData
 from tests.file_server import dead_server, serve
 
 FIRST = f"{physionet.LAYOUT}/S001/S001R04.edf"

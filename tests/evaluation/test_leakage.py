@@ -7,7 +7,7 @@ from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import RidgeClassifier
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_score
 
-from helpers.evaluation.leakage import check_for_leaks
+from helpers.course.leakage import check_for_leaks
 
 RUNS = np.repeat([1, 2, 3], 16)
 LABELS = {

@@ -11,7 +11,7 @@ from scipy import stats
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 from sklearn.neighbors import NearestCentroid
 
-from helpers.evaluation.equal_pipelines import N_FEATURES, equal_pipelines
+from helpers.course.equal_pipelines import N_FEATURES, equal_pipelines
 from helpers.evaluation.significance import corrected_t_test, holm, people_needed, power
 from helpers.evaluation.statistics import estimate
 from helpers.exercises.lesson03 import corrected_t, needed_correct

@@ -13,10 +13,10 @@ from sklearn.metrics import log_loss
 from sklearn.model_selection import KFold, cross_val_predict
 
 import helpers
+from helpers.course.weak_labels import PowerRule, WeakLabels
+from helpers.course.wrong_labels import DoubtLabels, flip_labels, out_of_fold
 from helpers.methods.pooled import PooledRegression, RecentredDecoder
 from helpers.methods.semi_supervised import SelfTraining, SpreadLabels
-from helpers.methods.weak_labels import PowerRule, WeakLabels
-from helpers.methods.wrong_labels import DoubtLabels, flip_labels, out_of_fold
 
 NUISANCE = np.array([0.1, 0.1, 0.4, 0.4, 0.4, 0.4])
 CLUSTERS = people(lambda rng, sign, _: 0.4 * sign * LATERAL + jitter(rng, sign, 0.3), 16, 60)

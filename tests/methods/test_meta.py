@@ -8,9 +8,9 @@ from power_people import LATERAL, gain, jitter, people
 from sklearn.neighbors import NearestCentroid
 from torch.optim.optimizer import register_optimizer_step_post_hook
 
+from helpers.course.meta import LongerPretraining, Prototypical, Reptile
+from helpers.course.pretext import PretextEEGNet
 from helpers.methods.eegnet_transfer import EEGNetTransfer
-from helpers.methods.meta import LongerPretraining, Prototypical, Reptile
-from helpers.methods.pretext import PretextEEGNet
 
 # Every second person shows the effect the other way round, so that pooling cancels it.
 CONTRARY = people(

@@ -8,9 +8,9 @@ import jupytext
 import nbformat
 import pytest
 
+from helpers.course.source import LessonData
 from helpers.data import physionet, text
 from helpers.data.download import DamagedFileError
-from helpers.data.source import LessonData
 from tests.file_server import dead_server, serve
 from tools import data, doctor, links, pairs, run
 

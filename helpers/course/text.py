@@ -28,7 +28,7 @@ CHECKSUMS = {
 
 def load_sentences() -> pd.DataFrame:
     """Model-written, model-labelled everyday sentences, of no diagnostic use: family, sentence."""
-    with files("helpers.data").joinpath("sentences.tsv").open(encoding="utf-8") as file:
+    with files("helpers.course").joinpath("sentences.tsv").open(encoding="utf-8") as file:
         return pd.read_csv(file, sep="\t", comment="#")
 
 

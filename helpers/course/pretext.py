@@ -7,12 +7,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
+from helpers.course import episodes
+from helpers.course.episodes import train_on_episodes
 from helpers.data.cache import Arrays
 from helpers.data.trials import Trials
-from helpers.methods import episodes
 from helpers.methods.eegnet_input import align_people
 from helpers.methods.eegnet_transfer import FRESH_LR, EEGNetTransfer, cached_weights
-from helpers.methods.episodes import train_on_episodes
 from helpers.methods.fast_eegnet import FastEEGNet
 from helpers.methods.training import as_input, weights_of
 

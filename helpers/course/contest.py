@@ -4,7 +4,7 @@ import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.figure import Figure
 
-from helpers.evaluation.leaderboard import leaderboard
+from helpers.course.leaderboard import leaderboard
 from helpers.evaluation.splits import Budget
 from helpers.presentation import say
 from helpers.presentation.plots import by_person

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from IPython.display import Markdown, display
 from threadpoolctl import threadpool_limits
 
-from helpers.data.source import LessonData
+from helpers.course.source import LessonData
 from helpers.presentation.style import use_style
 
 REAL = """> **Real recordings** of {n} from PhysioNet's EEG Motor Movement/Imagery Dataset, \

@@ -10,14 +10,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from helpers.course import episodes
+from helpers.course.episodes import Episode, train_on_episodes
 from helpers.data.cache import Arrays
 from helpers.data.trials import Trials
-from helpers.methods import episodes
 from helpers.methods.augment import Mirror
 from helpers.methods.eegnet import penultimate_features
 from helpers.methods.eegnet_input import align_people
 from helpers.methods.eegnet_transfer import EEGNetTransfer, cached_weights
-from helpers.methods.episodes import Episode, train_on_episodes
 from helpers.methods.fast_eegnet import FastEEGNet
 from helpers.methods.training import as_input, train_steps, weights_of
 

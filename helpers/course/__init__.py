@@ -1,0 +1,1 @@
+"""What serves only the lessons. It builds on the library, which never imports it."""
