@@ -4,14 +4,12 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from helpers.report.reading.refusal import InputError, counted, listing  # noqa: F401
+
 ALPHA = 0.05
 BAND = (8.0, 32.0)
 WINDOW = (0.0, 3.0)
 PERMUTATIONS = 999
-
-
-class InputError(ValueError):
-    """Input that cannot be reported on. The message is one or two lines that name the cause."""
 
 
 @dataclass(frozen=True)
@@ -41,14 +39,3 @@ class Settings:
             raise InputError(f"--permutations must be 99 to 9999, got {self.permutations}.")
         if self.seed < 0:
             raise InputError(f"--seed must be 0 or more, got {self.seed}.")
-
-
-def listing(names: Sequence[object], limit: int = 12) -> str:
-    """Names separated by commas, cut short where there are many."""
-    more = f" and {len(names) - limit} more" if len(names) > limit else ""
-    return ", ".join(map(str, names[:limit])) + more
-
-
-def counted(n: int, noun: str) -> str:
-    """``1 trial``, ``2 trials``."""
-    return f"{n} {noun}{'' if n == 1 else 's'}"
