@@ -7,8 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from helpers.data.cache import cache_folder
-from helpers.data.download import UnavailableError, fetch, mirror
-from helpers.data.physionet import data_folder
+from helpers.data.download import Archive, UnavailableError, data_folder
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
@@ -24,6 +23,7 @@ CHECKSUMS = {
     "tokenizer_config.json": "acb92769e8195aabd29b7b2137a9e6d6e25c476a4f15aa4355c233426c61576b",
     "vocab.txt": "07eced375cec144d27c900241f3e339478dec958f92fddbc551f295c992038a3",
 }
+ENCODER = Archive(f"https://huggingface.co/{MODEL}/resolve/{REVISION}", LAYOUT, CHECKSUMS)
 
 
 def load_sentences() -> pd.DataFrame:
@@ -33,19 +33,14 @@ def load_sentences() -> pd.DataFrame:
 
 
 def encoder_folder() -> Path:
-    """The encoder's files: from the data folder, else ``EEG_MIRROR``, else Hugging Face (91 MB)."""
-    if not (find_spec("sentence_transformers") and find_spec("umap")):
-        raise UnavailableError("the text extra is not installed (pip install '.[text]')")
-    local = data_folder() / LAYOUT
-    if local.exists() or mirror():
-        folder = local if local.exists() else cache_folder() / LAYOUT
-        hub = f"https://huggingface.co/{MODEL}/resolve/{REVISION}"
-        fetch(CHECKSUMS, folder, [f"{mirror()}/{LAYOUT}" if mirror() else hub])
-        return folder
-    from huggingface_hub import hf_hub_download
+    """The encoder's checked files, from ``EEG_MIRROR`` or Hugging Face (91 MB) if they are not here."""
+    if not find_spec("sentence_transformers"):
+        raise UnavailableError("the text extra is not installed", "Run: pip install '.[text]'")
+    folder = encoder_home()
+    ENCODER.fetch(CHECKSUMS, folder)
+    return folder / LAYOUT
 
-    try:
-        paths = [hf_hub_download(MODEL, name, revision=REVISION) for name in CHECKSUMS]
-    except OSError as error:
-        raise UnavailableError(f"{MODEL} cannot be downloaded: {type(error).__name__}") from error
-    return Path(paths[-1]).parent
+
+def encoder_home() -> Path:
+    """The data folder if `make data` has put the encoder there, else the cache, which is writable."""
+    return data_folder() if (data_folder() / LAYOUT).exists() else cache_folder()

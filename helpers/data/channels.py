@@ -15,6 +15,7 @@ PHYSIONET_CHANNELS = (  # noqa: SIM905
     "Fp1 Fpz Fp2 AF7 AF3 AFz AF4 AF8 F7 F5 F3 F1 Fz F2 F4 F6 F8 FT7 FT8 T7 T8 T9 T10 TP7 TP8 "
     "P7 P5 P3 P1 Pz P2 P4 P6 P8 PO7 PO3 POz PO4 PO8 O1 Oz O2 Iz"
 ).split()
+OLD_NAMES = {"T3": "T7", "T4": "T8", "T5": "P7", "T6": "P8"}
 REGIONS = {
     "motor": r"(FC|C|CP)[1-6Z]",
     "frontal": r"FP[12Z]|AF[3478Z]|F[5-8]|FT[78]",
@@ -24,18 +25,20 @@ REGIONS = {
 
 
 def channel_key(name: str) -> str:
-    """One spelling for ``C3``, ``c3``, ``C3..`` and ``EEG C3-REF``."""
-    return re.sub(r"^EEG[ _-]+|-(REF|LE|AVG|AR)$", "", name.upper().strip(". "))
+    """One spelling for ``C3``, ``c3..``, ``EEG:C3`` and ``EEG C3-REF``; ``T3`` is today's ``T7``."""
+    key = re.sub(r"^EEG[ _:-]+|-(REF|LE|AVG|AR)$", "", name.upper().strip(". "))
+    return OLD_NAMES.get(key, key)
 
 
 def channel_indices(ch_names: Sequence[str], wanted: Sequence[str]) -> list[int]:
     """Positions of the `wanted` channels among `ch_names`, however either is spelt."""
     positions = {channel_key(name): k for k, name in enumerate(ch_names)}
+    spelt_alike = {name: k for k, name in enumerate(ch_names)}  # for a cap with both T3 and T7
     if missing := [name for name in wanted if channel_key(name) not in positions]:
         raise ValueError(
             f"No channel named {', '.join(missing)}; the channels are {', '.join(ch_names)}."
         )
-    return [positions[channel_key(name)] for name in wanted]
+    return [spelt_alike.get(name, positions[channel_key(name)]) for name in wanted]
 
 
 def region(ch_names: Sequence[str], name: str) -> list[str]:

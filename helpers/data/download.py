@@ -1,109 +1,181 @@
-"""Fetch files with known checksums, and tell a missing network from a damaged file."""
+"""The one downloader: files with known checksums, from their own server or from a mirror."""
 
 import hashlib
+import io
 import os
-import queue
+import re
 import threading
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import Future, wait
+from dataclasses import dataclass
 from pathlib import Path
 
-from helpers.data.cache import atomic_path
+import pooch
+import requests
 
-PATIENCE_SECONDS = 6
+from helpers.data.cache import atomic_path
+from helpers.progress import progress
+
+PATIENCE_SECONDS = 8
+SLOWEST_BYTES_PER_SECOND = 20_000
 ATTEMPTS = 3
+REMEDY = (
+    "Check the network, or set MNE_DATA to a folder that `make data` has filled, "
+    "or EEG_MIRROR to a server that has one."
+)
 
 
 class UnavailableError(ConnectionError):
-    """The files are not on disk, and no server supplies them."""
+    """The files are not on disk, and no server supplies them. `cause` is a clause that says why."""
+
+    def __init__(self, cause: str, remedy: str = REMEDY) -> None:
+        super().__init__(f"{cause}. {remedy}" if remedy else cause)
+        self.cause = cause
+
+    def __reduce__(self) -> tuple:
+        return type(self), (str(self), "")
 
 
 class DamagedFileError(OSError):
     """A file differs from the published one."""
 
 
-def mirror() -> str:
-    """The server named by ``EEG_MIRROR``, or an empty string."""
-    return os.environ.get("EEG_MIRROR", "").strip().rstrip("/")
+def data_folder() -> Path:
+    """Where recordings are kept: ``MNE_DATA``, or else wherever MNE keeps PhysioNet's."""
+    from mne import get_config
+
+    configured = (
+        os.environ.get("MNE_DATA")
+        or get_config("MNE_DATASETS_EEGBCI_PATH")
+        or get_config("MNE_DATA")
+    )
+    return Path(configured or "~/mne_data").expanduser()
 
 
-def fetch(checksums: Mapping[str, str], folder: Path, servers: Sequence[str]) -> None:
-    """Make `folder` hold each named file with its SHA-256, from the first server that has them."""
-    needed = [name for name, known in checksums.items() if not is_sound(folder / name, known)]
-    if not needed:
-        return
-    from tqdm.auto import tqdm
+@dataclass(frozen=True)
+class Archive:
+    """Published files: their server, their place within a data folder, and each one's SHA-256."""
 
-    try:
-        server = _first_to_answer(servers, needed[0])
-        for name in tqdm(needed, desc="Downloading", unit="file", leave=False):
-            _download(f"{server}/{name}", folder / name, checksums[name])
-    except UnavailableError as error:
-        for name in needed:
-            if (folder / name).exists() and not is_sound(folder / name, checksums[name]):
-                raise DamagedFileError(
-                    f"{folder / name} is truncated or altered, and could not be fetched again "
-                    f"({error}). Replace it with a sound copy."
-                ) from None
-        raise
+    server: str
+    layout: str
+    checksums: Mapping[str, str]
 
+    def path(self, name: str, folder: Path | None = None) -> Path:
+        """Where a file belongs in `folder`, which is the data folder by default."""
+        return (folder or data_folder()) / self.layout / name
 
-def is_sound(path: Path, checksum: str) -> bool:
-    """Whether the file exists and has this SHA-256."""
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest() == checksum
+    def lacking(self, names: Iterable[str], folder: Path | None = None) -> list[str]:
+        """Those of `names` that are missing or damaged."""
+        paths = {name: self.path(name, folder) for name in names}
+        return [name for name, path in paths.items() if not self.is_sound(name, path)]
 
+    def is_sound(self, name: str, path: Path) -> bool:
+        """Whether `path` holds the published file of this name."""
+        return path.is_file() and pooch.file_hash(str(path)) == self.checksums[name]
 
-def _first_to_answer(servers: Sequence[str], name: str) -> str:
-    import requests
-
-    outcome: queue.Queue[str | UnavailableError] = queue.Queue()
-
-    def ask() -> None:
-        for server in servers:
-            try:
-                with requests.get(f"{server}/{name}", stream=True, timeout=PATIENCE_SECONDS) as got:
-                    got.raise_for_status()
-                return outcome.put(server)
-            except requests.HTTPError:
-                problem = f"the server answered {got.status_code} for {name}"
-            except requests.RequestException as error:
-                problem = f"the server cannot be reached: {type(error).__name__}"
-        outcome.put(UnavailableError(problem))
-
-    # A thread, because a name look-up on dead Wi-Fi ignores every socket time-out.
-    threading.Thread(target=ask, daemon=True).start()
-    try:
-        answer = outcome.get(timeout=PATIENCE_SECONDS)
-    except queue.Empty:
-        answer = UnavailableError(f"the server gave no answer in {PATIENCE_SECONDS} s")
-    if isinstance(answer, UnavailableError):
-        raise answer
-    return answer
-
-
-def _download(url: str, path: Path, checksum: str) -> None:
-    import pooch
-    import requests
-
-    for attempts_left in reversed(range(ATTEMPTS)):
+    def fetch(self, names: Iterable[str], folder: Path | None = None) -> list[Path]:
+        """The paths of sound copies. Only what is lacking needs a network or a writable folder."""
+        paths = {name: self.path(name, folder) for name in names}
+        lacking = self.lacking(paths, folder)
         try:
-            with atomic_path(path) as scratch:
-                pooch.HTTPDownloader(timeout=30)(url, scratch, None)
-                if is_sound(scratch, checksum):
-                    return
-                raise DamagedFileError(f"{url} does not match its checksum, so it was not kept.")
-        except DamagedFileError:
-            if not attempts_left:
-                raise
-        except requests.RequestException as error:
-            if not attempts_left:
-                raise UnavailableError(
-                    f"the download of {path.name} broke off: {type(error).__name__}"
+            if lacking:
+                self._download({name: paths[name] for name in lacking})
+        except UnavailableError as error:
+            if damaged := [name for name in self.lacking(lacking, folder) if paths[name].exists()]:
+                raise DamagedFileError(
+                    f"{paths[damaged[0]]} is truncated or altered, and {error.cause}. "
+                    "Replace it with a sound copy, or delete it."
                 ) from None
-        except OSError as error:
-            raise OSError(
-                f"Cannot save {path.name} in {path.parent} ({error.strerror}). "
-                "Set MNE_DATA to a writable folder with free space."
-            ) from None
+            raise
+        return list(paths.values())
+
+    def _servers(self) -> list[str]:
+        mirror = os.environ.get("EEG_MIRROR", "").strip().rstrip("/")
+        if mirror and not re.match("https?://", mirror, re.IGNORECASE):
+            raise ValueError(f"EEG_MIRROR must start with http:// or https://, got {mirror!r}.")
+        # A mirror serves either a whole data folder or this archive's own tree.
+        return [f"{mirror}/{self.layout}", mirror] if mirror else [self.server]
+
+    def _download(self, paths: Mapping[str, Path]) -> None:
+        servers = self._servers()
+        with progress(None, "Downloading", total=len(paths)) as bar:
+
+            def show(n_bytes: int) -> None:
+                bar.set_postfix_str(f"{n_bytes / 1e6:.1f} MB of this file", refresh=False)
+                bar.update(0)
+
+            for name, path in paths.items():
+                self._download_one(name, path, [f"{server}/{name}" for server in servers], show)
+                bar.update(1)
+
+    def _download_one(
+        self, name: str, path: Path, urls: list[str], show: Callable[[int], None]
+    ) -> None:
+        problems: list[OSError] = []
+        for url in urls:
+            address = re.sub("//[^/]*@", "//", url)  # a password stays out of saved notebooks
+            for _ in range(ATTEMPTS):
+                try:
+                    content = _receive(url, show)
+                except requests.HTTPError as error:
+                    status = error.response.status_code
+                    problem: OSError = UnavailableError(f"{address} answered {status}")
+                    if status < 500:
+                        break
+                except requests.exceptions.ChunkedEncodingError:
+                    problem = UnavailableError(f"the download of {address} broke off")
+                except requests.RequestException as error:
+                    kind = type(error).__name__
+                    problem = UnavailableError(f"{address} cannot be reached ({kind})")
+                except TimeoutError as error:
+                    raise UnavailableError(f"{address} {error}") from None
+                else:
+                    if hashlib.sha256(content).hexdigest() == self.checksums[name]:
+                        return _save(content, path)
+                    problem = DamagedFileError(
+                        f"{address} does not match its checksum, so it was not kept. "
+                        f"A Wi-Fi sign-in page or a damaged mirror would do that. {REMEDY}"
+                    )
+            problems.append(problem)
+        raise next((p for p in problems if isinstance(p, DamagedFileError)), problems[0])
+
+
+def _receive(url: str, show: Callable[[int], None]) -> bytes:
+    """The file at `url`, or a TimeoutError once the server stalls or trickles."""
+    finished: Future[None] = Future()
+
+    def download(sink: io.BytesIO) -> None:
+        try:
+            pooch.HTTPDownloader(timeout=2 * PATIENCE_SECONDS, chunk_size=8192)(url, sink, None)
+            finished.set_result(None)
+        except Exception as error:
+            finished.set_exception(error)
+
+    # A thread, because no socket time-out ends a trickle, or a name look-up on dead Wi-Fi.
+    # Closing the sink ends the thread at its next write.
+    with io.BytesIO() as sink:
+        threading.Thread(target=download, args=(sink,), daemon=True).start()
+        since, before = time.monotonic(), 0
+        while not wait([finished], timeout=0.1).done:
+            show(sink.tell())
+            if sink.tell() - before >= SLOWEST_BYTES_PER_SECOND * PATIENCE_SECONDS:
+                since, before = time.monotonic(), sink.tell()
+            elif time.monotonic() - since > PATIENCE_SECONDS:
+                raise TimeoutError(
+                    f"sent under {SLOWEST_BYTES_PER_SECOND / 1e3:g} kB a second "
+                    f"for {PATIENCE_SECONDS:g} s, if anything"
+                )
+        finished.result()
+        return sink.getvalue()
+
+
+def _save(content: bytes, path: Path) -> None:
+    try:
+        with atomic_path(path) as scratch:
+            scratch.write_bytes(content)
+    except OSError as error:
+        raise OSError(
+            f"Cannot save {path.name} in {path.parent} ({error.strerror}). "
+            "Set MNE_DATA to a writable folder with free space."
+        ) from None

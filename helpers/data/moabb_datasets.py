@@ -10,8 +10,8 @@ from typing import Any
 import mne
 import numpy as np
 
-from helpers.data.physionet import Span, data_folder
-from helpers.data.trials import Trials
+from helpers.data.download import data_folder
+from helpers.data.trials import Span, Trials
 
 
 def moabb_dataset(dataset: Any) -> Any:

@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy import fft, signal, special
 
-from helpers.data.channels import PHYSIONET_CHANNELS
+from helpers.data.channels import PHYSIONET_CHANNELS, channel_indices
+from helpers.data.dataset import Dataset
+from helpers.data.filtering import butterworth
 from helpers.data.head import CORTEX_RADIUS, lead_field, on_sphere, random_turn
-from helpers.data.physionet import CLASSES, SECONDS_PER_TRIAL, SFREQ, Span, check_band_and_window
-from helpers.data.trials import SIMULATED, Trials
+from helpers.data.physionet import PHYSIONET
+from helpers.data.trials import SIMULATED, Span, Trials
 
 # Directions of the rhythmic sources: left and right hand areas, then idling visual and
 # midline cortex, which is louder and ignores the task.
@@ -53,6 +55,7 @@ def simulate(
     trials_per_run: int = 15,
     band: Span | None = (8, 32),
     window: Span = (0, 3),
+    like: Dataset = PHYSIONET,
 ) -> Trials:
     """Simulate people imagining their left (0) or right (1) hand, on 64 channels at 160 Hz.
 
@@ -71,7 +74,7 @@ def simulate(
     band, window
         As in `load_physionet`.
     """
-    check_band_and_window(band, window)
+    offsets = like.offsets(band, window)
     counts = dict(
         n_subjects=n_subjects, n_sessions=n_sessions, n_runs=n_runs, trials_per_run=trials_per_run
     )
@@ -82,41 +85,41 @@ def simulate(
         if not 0 <= dial < np.inf:
             raise ValueError(f"{name} must be 0 or more, got {dial}.")
 
-    offsets = np.arange(round(window[0] * SFREQ), round(window[1] * SFREQ) + 1)
     shape = (n_subjects, n_sessions, n_runs, trials_per_run)
-    X = np.empty((*shape, len(PHYSIONET_CHANNELS), len(offsets)), np.float32)
+    X = np.empty((*shape, len(like.ch_names), len(offsets)), np.float32)
     y = np.empty(shape, int)
+    picks = channel_indices(PHYSIONET_CHANNELS, like.ch_names)
     # Steps of the golden ratio spread any few people over the whole range of skill.
     ranks = (np.random.default_rng(seed).random() + 0.618034 * np.arange(n_subjects)) % 1
     people = [_draw_person(np.random.default_rng([seed, k + 1]), r) for k, r in enumerate(ranks)]
     for k, person in enumerate(people):
         days = [np.random.default_rng([seed, k + 1, day + 1]) for day in range(n_sessions)]
-        mixings = _mixings(person, drift * person.restlessness, days)
+        mixings = _mixings(person, drift * person.restlessness, days)[:, picks]
         for day, run in np.ndindex(n_sessions, n_runs):
             rng = days[day]
             pairs = rng.permuted(np.tile([0, 1], (trials_per_run // 2 + 1, 1)), axis=1)
             y[k, day, run] = labels = pairs.ravel()[:trials_per_run]
-            cues = np.round((0.5 + np.arange(trials_per_run)) * SECONDS_PER_TRIAL * SFREQ)
-            sources = _source_spectra(rng, person, labels, effect, eye_movement)
-            recording = _record(mixings[day], sources, band)
+            cues = np.round((0.5 + np.arange(trials_per_run)) * like.pace * like.sfreq)
+            sources = _source_spectra(rng, person, labels, effect, eye_movement, like)
+            recording = _record(mixings[day], sources, like.sfreq, band)
             X[k, day, run] = recording[:, cues.astype(int)[:, None] + offsets].swapaxes(0, 1)
 
     subject, session, run_number, _ = np.indices(shape).reshape(4, -1)
     metadata = pd.DataFrame({"subject": subject + 1, "session": session + 1, "run": run_number + 1})
     metadata["skill"] = np.array([person.skill for person in people])[subject]
     metadata["drift"] = np.array([drift * person.restlessness for person in people])[subject]
-    flat, tmin = X.reshape(-1, *X.shape[-2:]), float(offsets[0] / SFREQ)
+    flat, tmin = X.reshape(-1, *X.shape[-2:]), float(offsets[0] / like.sfreq)
     return Trials(
         flat,
         y.ravel(),
-        CLASSES,
+        PHYSIONET.classes,
         metadata,
-        PHYSIONET_CHANNELS,
-        SFREQ,
+        like.ch_names,
+        like.sfreq,
         SIMULATED,
         tmin,
         band,
-        SECONDS_PER_TRIAL,
+        like.pace,
     )
 
 
@@ -153,16 +156,19 @@ def _mixings(person: _Person, drift: float, days: Iterable[np.random.Generator])
 
 
 def _source_spectra(
-    rng: np.random.Generator, person: _Person, labels: np.ndarray, effect: float, eyes: float
+    rng: np.random.Generator,
+    person: _Person,
+    labels: np.ndarray,
+    effect: float,
+    eyes: float,
+    like: Dataset,
 ) -> np.ndarray:
     """One run of gaze, rhythms and background, as Fourier coefficients."""
-    n_times = 2 * fft.next_fast_len(
-        round((len(labels) + 0.1) * SECONDS_PER_TRIAL * SFREQ / 2), True
-    )
-    freqs = fft.rfftfreq(n_times, 1 / SFREQ)
-    times = np.arange(n_times) / SFREQ
-    trial = np.minimum(times // SECONDS_PER_TRIAL, len(labels) - 1).astype(int)
-    after_cue = times - (trial + 0.5) * SECONDS_PER_TRIAL
+    n_times = 2 * fft.next_fast_len(round((len(labels) + 0.1) * like.pace * like.sfreq / 2), True)
+    freqs = fft.rfftfreq(n_times, 1 / like.sfreq)
+    times = np.arange(n_times) / like.sfreq
+    trial = np.minimum(times // like.pace, len(labels) - 1).astype(int)
+    after_cue = times - (trial + 0.5) * like.pace
 
     def noise(n_signals: int, power: np.ndarray) -> np.ndarray:
         white = rng.standard_normal((n_signals, 2 * len(freqs)), np.float32).view(np.complex64)
@@ -191,11 +197,11 @@ def _source_spectra(
     return np.vstack([named, noise(len(PHYSIONET_CHANNELS), 1 / np.maximum(freqs, 0.5))])
 
 
-def _record(mixing: np.ndarray, spectra: np.ndarray, band: Span | None) -> np.ndarray:
+def _record(mixing: np.ndarray, spectra: np.ndarray, sfreq: float, band: Span | None) -> np.ndarray:
     """Mix the sources at the scalp and apply the recordings' forward-backward Butterworth filter."""
     scalp = (mixing @ spectra.view(np.float32)).view(np.complex64)
     if band is not None:
-        butterworth = signal.butter(4, band, "bandpass", fs=SFREQ, output="sos")
-        _, response = signal.freqz_sos(butterworth, np.linspace(0, np.pi, spectra.shape[1]))
+        angles = np.linspace(0, np.pi, spectra.shape[1])
+        _, response = signal.freqz_sos(butterworth(sfreq, band), angles)
         scalp *= np.abs(response).astype(np.float32) ** 2
     return fft.irfft(scalp)
