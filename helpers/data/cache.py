@@ -10,9 +10,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-import joblib
 import numpy as np
 import platformdirs
+
+from helpers.data.fingerprint import fingerprint
 
 Arrays = dict[str, np.ndarray]
 
@@ -25,7 +26,7 @@ def cache_folder() -> Path:
 
 
 def code_version(*files: str) -> str:
-    """A digest of source files, so that editing the code retires what it cached."""
+    """Going: use `fingerprint`."""
     return hashlib.sha256(b"".join(Path(file).read_bytes() for file in files)).hexdigest()
 
 
@@ -39,25 +40,38 @@ def atomic_path(path: Path) -> Iterator[Path]:
         scratch.replace(path)
 
 
-def cached_arrays(kind: str, key: Any, compute: Callable[[], Arrays]) -> Arrays:
-    """Return `compute()`, from the cache where it holds a sound result for this `key`.
+def cached_arrays(kind: str, function: Callable[..., Arrays], *arguments: Any) -> Arrays:
+    """``function(*arguments)``, kept until the arguments or any code that it reaches change.
 
-    `key` must hold all that the result depends on: data, settings, seed and `code_version`.
-    Files are plain arrays with checksums, so nothing is unpickled and damage is noticed.
+    A function that reads files must be given their checksums among its arguments.
     """
-    digest = joblib.hash(key, hash_name="sha1")
-    path = cache_folder() / kind / f"{digest}.npz"
+    if not callable(function):  # OLD-SIGNATURE
+        return arguments[0]()
+    key = fingerprint(function, *arguments)
+    if (arrays := load_cached(kind, key)) is None:
+        store(kind, key, arrays := function(*arguments))
+    return arrays
+
+
+def load_cached(kind: str, key: str | None) -> Arrays | None:
+    """The arrays stored under a `fingerprint`, if they are there and sound. Nothing is unpickled."""
     # NumPy and zipfile report a damaged file through many kinds of exception.
-    with contextlib.suppress(Exception), path.open("rb") as file:
+    with contextlib.suppress(Exception), _path(kind, key).open("rb") as file:
         if zipfile.ZipFile(file).testzip() is None:
             file.seek(0)
             stored = dict(np.load(file, allow_pickle=False))
-            if stored.pop("_contents").tolist() == [digest, *stored]:
+            if stored.pop("_contents").tolist() == [key, *stored]:
                 return stored
-    arrays = compute()
+    return None
+
+
+def store(kind: str, key: str | None, arrays: Arrays) -> None:
+    """Keep `arrays` under a `fingerprint`. Without one, nothing could vouch for them later."""
+    if key is None:
+        return
     try:
-        with atomic_path(path) as scratch:
-            contents: dict[str, Any] = {"_contents": np.array([digest, *arrays]), **arrays}
+        with atomic_path(_path(kind, key)) as scratch:
+            contents: dict[str, Any] = {"_contents": np.array([key, *arrays]), **arrays}
             np.savez(scratch, **contents)
     except OSError as error:
         warnings.warn(
@@ -65,4 +79,7 @@ def cached_arrays(kind: str, key: Any, compute: Callable[[], Arrays]) -> Arrays:
             "time. Set EEG_CACHE to a writable folder with free space.",
             stacklevel=1,
         )
-    return arrays
+
+
+def _path(kind: str, key: str | None) -> Path:
+    return cache_folder() / kind / f"{key}.npz"

@@ -1,19 +1,28 @@
 """Score one method on one person, handing it only what it declares and no test trial."""
 
+import contextlib
 import copy
 import time
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
+from sklearn.dummy import DummyClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
-from threadpoolctl import threadpool_limits
 
-from helpers.data.physionet import SECONDS_PER_TRIAL
 from helpers.data.trials import Trials
+from helpers.evaluation.metrics import class_support, recalls, roc_auc
 from helpers.evaluation.oracle import Oracle
 from helpers.evaluation.splits import Split
+from helpers.methods.borrower import Borrower
+
+Row = dict[str, Any]
+
+
+class PeekingError(ValueError):
+    """A method's answer for one test trial depends on the others."""
 
 
 def declared_takes(method: BaseEstimator) -> tuple[str, ...]:
@@ -34,96 +43,161 @@ def split_off_stateless(method: BaseEstimator, X: np.ndarray) -> tuple[BaseEstim
         if type(step).__name__ != "Covariances" and get_tags(step).requires_fit:
             break
         alone, together = (
-            clone(step).fit_transform(X[:1].copy()),
+            clone(step).fit_transform(X[-1:].copy()),
             clone(step).fit_transform(X.copy()),
         )
-        if not np.allclose(alone, together[:1], rtol=1e-4, atol=1e-5 * np.abs(together[:1]).max()):
+        if not np.allclose(alone, together[-1:], rtol=1e-4, atol=1e-5 * np.abs(alone).max()):
             break
         method, X = method[1:], np.asarray(together)
     return method, X
 
 
-def score_person(
-    name: str,
-    method: BaseEstimator,
-    trials: Trials,
-    subject: Any,
-    splits: list[Split],
-    version: Any,
-) -> list[dict[str, Any]]:
-    """One row for each split. `version` serves only as a part of joblib's cache key."""
-    # The matrices are too small to gain from threads, and sums then round alike in every worker.
-    with threadpool_limits(1):
-        return _score_splits(name, method, trials, subject, splits)
+def score_person(model: BaseEstimator, trials: Trials, splits: Sequence[Split]) -> list[Row]:
+    """One row for each split that `model`, already pretrained if it does that, has labels enough for.
+
+    A split that fails gets a ``reason`` in place of scores. Failure at every budget is raised.
+    """
+    takes, pretrains = declared_takes(model), hasattr(model, "pretrain")
+    fewest = getattr(model, "min_labels", int("labelled" in takes and not pretrains))
+    splits = [split for split in splits if split.budget == "all" or int(split.budget) >= fewest]
+    if not splits:
+        return []
+    people = trials.groups("subject")
+    own = people == people[splits[0].test[0]]
+    offers = [_offer(model, split, own) for split in splits]
+    # Budgets and draws that offer the same trials share one fit.
+    keys = [tuple(np.asarray(part).tobytes() for part in offer) for offer in offers]
+    distinct = dict(zip(keys, offers, strict=True))
+    outcomes = dict(zip(distinct, _attempts(model, trials, [*distinct.values()], own), strict=True))
+
+    errors = {
+        split.budget: outcome
+        for split, key in zip(splits, keys, strict=True)
+        if isinstance(outcome := outcomes[key], Exception)
+    }
+    if len(errors) == len({split.budget for split in splits}):
+        raise [*errors.values()][-1]
+    rows = []
+    for split, key in zip(splits, keys, strict=True):
+        outcome = errors.get(split.budget, outcomes[key])
+        if isinstance(outcome, Exception):
+            outcome = {"reason": f"{type(outcome).__name__}: {' '.join(str(outcome).split())}"}
+        rows.append(split.where | {"budget": split.budget} | outcome)
+    _balance([row for row in rows if "recalls" in row])
+    return [row | {"takes": " + ".join(takes) or "nothing"} for row in rows]
 
 
-def _score_splits(
-    name: str, method: BaseEstimator, trials: Trials, subject: Any, splits: list[Split]
-) -> list[dict[str, Any]]:
-    takes, pretrains = declared_takes(method), hasattr(method, "pretrain")
-    min_labels = getattr(method, "min_labels", int("labelled" in takes and not pretrains))
-    chooses = getattr(method, "chooses_labels", False)
-    person = trials.person(subject)
-    started = time.perf_counter()
-    model, X = split_off_stateless(clone(method), person.X)
-    if pretrains:
-        if len(trials.subjects) < 2:
-            raise ValueError(f"{name} learns from other people, but there is only one person.")
-        model.pretrain(trials[trials.metadata["subject"] != subject])
-    row = {"method": name, "subject": subject, "setup_seconds": time.perf_counter() - started}
-    row["takes"] = " + ".join(takes) or "nothing"
+def _offer(model: BaseEstimator, split: Split, own: np.ndarray) -> tuple[Any, ...]:
+    """The labelled and unlabelled trials that `model` gets, its number of queries, and the test."""
+    takes, chooses = declared_takes(model), getattr(model, "chooses_labels", False)
+    labelled, unlabelled = split.labelled, split.unlabelled
+    if hasattr(model, "pretrain"):  # a splitter's other people reach it by that way alone
+        labelled = labelled[own[labelled]]
+    n_queries = len(labelled) if chooses else 0
+    if chooses or "labelled" not in takes:
+        labelled, unlabelled = labelled[:0], split.pool
+    unlabelled = unlabelled[own[unlabelled]] if "unlabelled" in takes else unlabelled[:0]
+    return labelled, unlabelled, n_queries, split.test
 
-    rows, scores = [], {}
-    for split in splits:
-        if split.budget != "all" and int(split.budget) < min_labels:
+
+def _attempts(
+    model: BaseEstimator, trials: Trials, offers: list[tuple[Any, ...]], own: np.ndarray
+) -> Iterator[Row | Exception]:
+    """Fit a fresh copy to each offer and score it, or give the error that stopped it."""
+    model, X = split_off_stateless(model, trials.X)
+    fresh = copy.deepcopy if hasattr(model, "pretrain") else clone
+
+    def arguments(labelled: np.ndarray, unlabelled: np.ndarray, n_queries: int, _: Any) -> Row:
+        given = {"X": X[labelled], "y": trials.y[labelled]}
+        if "unlabelled" in declared_takes(model):
+            given["unlabelled"] = X[unlabelled]
+        if getattr(model, "chooses_labels", False):
+            given["oracle"] = Oracle(trials.y[unlabelled], n_queries)
+        return given
+
+    together, started = [], time.perf_counter()
+    if hasattr(model, "fit_many") and not getattr(model, "chooses_labels", False):
+        with contextlib.suppress(Exception):  # one by one, it will show which split is at fault
+            together = model.fit_many([arguments(*offer) for offer in offers])
+    shared_seconds = (time.perf_counter() - started) / len(offers)
+
+    for k, offer in enumerate(offers):
+        labelled, unlabelled, _, test = offer
+        started, given = time.perf_counter(), arguments(*offer)
+        try:
+            fitted = together[k] if together else fresh(model)
+            if not together:
+                fitted.fit(given.pop("X"), given.pop("y"), **given)
+            scores = _scores(fitted, X[test], trials.y[test], len(trials.classes))
+        except (PeekingError, MemoryError):
+            raise
+        except Exception as error:
+            yield error
             continue
-        labelled, unlabelled = split.labelled, split.unlabelled
-        n_queries = len(labelled) if chooses else 0
-        if chooses or "labelled" not in takes:
-            # Sorted by content, so that neither time order nor the budget shows.
-            unlabelled = np.concatenate([labelled, unlabelled])
-            labelled, unlabelled = labelled[:0], unlabelled[np.argsort(person.X[unlabelled, 0, 0])]
-        if "unlabelled" not in takes:
-            unlabelled = unlabelled[:0]
-        given = (split.test.tobytes(), labelled.tobytes(), unlabelled.tobytes(), n_queries)
-        if given not in scores:
-            started = time.perf_counter()
-            fresh = copy.deepcopy(model) if pretrains else clone(model)
-            oracle = Oracle(person.y[unlabelled], n_queries)
-            extra: dict[str, Any] = {"oracle": oracle} if chooses else {}
-            if "unlabelled" in takes:
-                extra["unlabelled"] = X[unlabelled]
-            fresh.fit(X[labelled], person.y[labelled], **extra)
-            truth = person.y[split.test]
-            correct = _predict_independently(name, fresh, X[split.test]) == truth
-            scores[given] = {
-                "accuracy": correct.mean(),
-                "balanced_accuracy": np.mean(
-                    [correct[truth == k].mean() for k in np.unique(truth)]
-                ),
-                "n_correct": correct.sum(),
-                "n_test": len(truth),
-                "n_labelled": len(labelled) + len(oracle.asked),
-                "n_unlabelled": len(unlabelled) - len(oracle.asked),
-                "minutes": (len(labelled) + len(unlabelled)) * SECONDS_PER_TRIAL / 60,
-                "seconds": time.perf_counter() - started,
-            }
-        rows.append(row | {"held_out": split.held_out, "budget": split.budget} | scores[given])
-    return rows
+        n_asked = len(given["oracle"].asked) if "oracle" in given else 0
+        yield scores | {
+            "n_labelled": len(labelled) + n_asked,
+            "n_unlabelled": len(unlabelled) - n_asked,
+            "minutes": float(own[labelled].sum() + len(unlabelled)) * (trials.pace or np.nan) / 60,
+            "seconds": shared_seconds + time.perf_counter() - started,
+        }
 
 
-def _predict_independently(name: str, model: BaseEstimator, X: np.ndarray) -> np.ndarray:
-    """Predict a batch, having first asked about one trial alone to see that the answers agree."""
-    soft = hasattr(model, "predict_proba")
-    answer = model.predict_proba if soft else model.predict
+def _scores(model: BaseEstimator, X: np.ndarray, truth: np.ndarray, n_classes: int) -> Row:
+    # One trial is put alone first, to see that the rest of the batch does not change its answer.
     probe = len(X) // 2
-    alone = np.array(answer(X[probe : probe + 1].copy()), dtype=float)
-    together = np.asarray(answer(X), dtype=float)
-    if np.isnan(together).any():
-        raise ValueError(f"{name} predicted NaN.")
-    if not np.allclose(alone[0], together[probe], atol=1e-3):
-        raise ValueError(
-            f"{name} answers differently for a test trial alone and among the others. Each "
-            "prediction must depend on that trial only: move what it estimates into fit."
+    lone, lone_support = _answers(model, X[[probe]], n_classes)
+    predicted, support = _answers(model, X, n_classes)
+    agrees = lone[0] == predicted[probe]
+    if support is not None and lone_support is not None:
+        torn = np.diff(np.sort(support[probe])[-2:])[0] < 1e-3
+        agrees = (agrees or torn) and np.allclose(lone_support[0], support[probe], 1e-3, 1e-3)
+    guesses = isinstance(model[-1] if isinstance(model, Pipeline) else model, DummyClassifier)
+    if not (agrees or guesses):
+        raise PeekingError(
+            "It answers differently for a test trial alone and among the others. Each prediction "
+            "must depend on that trial only: move what it estimates into fit."
         )
-    return together.argmax(axis=1) if soft else together
+    sizes = np.unique(truth, return_counts=True)[1]
+    return {
+        "recalls": recalls(truth, predicted, n_classes),
+        "accuracy": float(np.mean(predicted == truth)),
+        "roc_auc": np.nan if support is None else float(roc_auc(truth, support)),
+        "n_correct": int(np.sum(predicted == truth)),
+        "n_test": len(truth),
+        "n_balanced": float(len(sizes) ** 2 / np.sum(1 / sizes)),
+    }
+
+
+def _answers(model: Any, X: np.ndarray, n_classes: int) -> tuple[np.ndarray, np.ndarray | None]:
+    """What `model` predicts, and its support for each class."""
+    if type(model) is Pipeline:
+        model, X = model[-1], model[:-1].transform(X) if len(model) > 1 else X
+    support = class_support(model, X.copy(), n_classes)
+    if support is not None and np.isnan(support).any():
+        raise ValueError("It predicted NaN.")
+    if (
+        support is not None
+        and getattr(type(model), "predict", Borrower.predict) is Borrower.predict
+    ):
+        return support.argmax(axis=1), support
+    predicted = np.asarray(model.predict(X))
+    if predicted.shape != (len(X),) or not np.isin(predicted, range(n_classes)).all():
+        raise ValueError(f"predict must give one class number a trial, got {predicted[:5]}.")
+    return predicted, support
+
+
+def _balance(rows: list[Row]) -> None:
+    """Replace each row's recalls by their mean, the balanced accuracy.
+
+    Where a test set lacks a class, that class's recall in the person's other test sets stands in.
+    Guessing then scores chance on average, even if every block holds one class.
+    """
+    alike: dict[Any, list[Row]] = {}
+    for row in rows:
+        alike.setdefault((row["budget"], row["draw"]), []).append(row)
+    for group in alike.values():
+        table = np.ma.stack([row.pop("recalls") for row in group])
+        filled = np.ma.where(np.ma.getmaskarray(table), table.mean(axis=0), table)
+        for row, score in zip(group, filled.mean(axis=1).tolist(), strict=True):
+            row["balanced_accuracy"] = score

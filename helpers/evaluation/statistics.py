@@ -1,4 +1,4 @@
-"""Summaries of results in which the person is the unit of inference."""
+"""Intervals and verdicts in which the person is the unit of inference."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from helpers.evaluation.splits import Budget
+MARGIN = 0.05  # differences in accuracy or AUC below this count as "the same"
 
 
 class Estimate(NamedTuple):
@@ -22,43 +22,146 @@ class Estimate(NamedTuple):
         """Whether the interval excludes `value`."""
         return bool(self.low > value or self.high < value)
 
+    def is_within(self, margin: float, of: float = 0.0) -> bool:
+        """Whether the whole interval lies within `margin` of a value."""
+        return bool(of - margin < self.low and self.high < of + margin)
 
-def estimate(values: ArrayLike) -> Estimate:
-    """The mean of one value a person, with Student's t interval; unbounded for one person."""
-    sample = np.asarray(values, dtype=float)
-    if sample.ndim != 1 or not len(sample) or np.isnan(sample).any():
-        raise ValueError(f"Expected one number for each person and no NaN, got {sample}.")
+    def p_value(self, value: float = 0.0) -> float:
+        """Two-sided, and below 0.05 just where the interval excludes `value`."""
+        reach = self.mean - self.low if value < self.mean else self.high - self.mean
+        if not 0 < reach < np.inf:
+            return 1.0
+        t = abs(self.mean - value) / reach * stats.t.ppf(0.975, self.n - 1)
+        return float(2 * stats.t.sf(t, self.n - 1))
+
+
+def estimate(values: ArrayLike, bounds: tuple[float, float] | None = None) -> Estimate:
+    """The mean of one value a person, with its 95% interval.
+
+    It is Student's t interval, with two exceptions. People who lent each other their trials agree
+    or disagree in pairs, which can double the variance of their mean, so it is doubled for such
+    `person_scores`. And values that all tie show no spread, so their interval allows for the share
+    of people whom a sample of this size can miss, lying anywhere within `bounds`.
+
+    Parameters
+    ----------
+    values : array-like, shape (people,)
+    bounds : (low, high), optional
+        What a value can be, such as (0, 1) for accuracy. The interval stays within them.
+
+    Returns
+    -------
+    Estimate
+        ``mean``, ``low``, ``high`` and ``n``. One person's interval is unbounded.
+
+    Examples
+    --------
+    >>> import helpers
+    >>> [round(part, 2) for part in helpers.estimate([0.6, 0.7, 0.8])]
+    [0.7, 0.45, 0.95, 3]
+    """
+    sample = _checked(values)
     mean, n = float(sample.mean()), len(sample)
-    margin = stats.t.ppf(0.975, n - 1) * sample.std(ddof=1) / np.sqrt(n) if n > 1 else np.inf
-    return Estimate(mean, float(mean - margin), float(mean + margin), n)
-
-
-def per_person(results: pd.DataFrame, by: tuple[str, ...] = ("method", "budget")) -> pd.DataFrame:
-    """Pool a results table over held-out runs: one row for each person and each value of `by`."""
-    groups = results.groupby([*dict.fromkeys([*by, "subject"])], sort=False)
-    pooled = groups[["n_correct", "n_test"]].sum()
-    return pooled.assign(accuracy=pooled["n_correct"] / pooled["n_test"]).reset_index()
-
-
-def person_scores(results: pd.DataFrame, method: str, budget: Budget = "all") -> pd.Series:
-    """Each person's accuracy with one method and budget, indexed by subject."""
-    chosen = results[(results["method"] == method) & (results["budget"] == budget)]
-    if chosen.empty:
-        raise ValueError(
-            f"No results for {method!r} at budget {budget!r}; there are the methods "
-            f"{results['method'].unique().tolist()} and budgets {results['budget'].unique().tolist()}."
+    if n > 1 and np.ptp(sample) <= 1e-9 * max(1, abs(mean)):
+        missed, reach = 1 - 0.025 ** (1 / n), max(1, abs(mean))
+        low, high = (mean + missed * (bound - mean) for bound in bounds or (-reach, reach))
+        half = max(mean - low, high - mean)
+        found = (
+            Estimate(mean, low, high, n) if bounds else Estimate(mean, mean - half, mean + half, n)
         )
-    return per_person(chosen).set_index("subject")["accuracy"]
+    else:
+        found = _student(sample, _variance(sample) * (2 if _facts(values).get("mutual") else 1))
+    if bounds is None:
+        return found
+    return found._replace(low=max(found.low, bounds[0]), high=min(found.high, bounds[1]))
 
 
-def paired_difference(first: pd.Series, second: pd.Series) -> Estimate:
-    """`first` minus `second`, person by person."""
-    if set(first.index) != set(second.index):
-        raise ValueError("A paired comparison needs the same people on both sides.")
-    return estimate(first - second)
+def paired_difference(first: pd.Series, second: pd.Series, step: float | None = None) -> Estimate:
+    """`first` minus `second`, person by person, with its 95% interval.
+
+    Where a side's people lent each other their trials, the part of its variance that they may have
+    in common is counted twice: the noise of the test trials if it is clearly above chance, and all
+    of it if not.
+
+    Parameters
+    ----------
+    first, second : Series
+        One score a person, indexed by subject.
+    step : float, optional
+        What one more right answer adds to a score. Differences are taken to spread at least this
+        much, so a few people who happen to tie resolve nothing. `person_scores` carry their own.
+
+    Returns
+    -------
+    Estimate
+
+    Examples
+    --------
+    >>> import helpers, pandas as pd
+    >>> first, second = pd.Series([0.7, 0.9, 0.65]), pd.Series([0.6, 0.78, 0.54])
+    >>> helpers.paired_difference(first, second).differs_from(0)
+    True
+    """
+    if not (
+        first.index.is_unique and sorted(map(str, first.index)) == sorted(map(str, second.index))
+    ):
+        raise ValueError(
+            "A paired comparison needs the same people on both sides, once each, got "
+            f"{first.index.tolist()} and {second.index.tolist()}."
+        )
+    differences = _checked(first.rename(str) - second.rename(str))
+    sides = [(side.to_numpy(float), _facts(side)) for side in (first, second)]
+    step = step or max(abs(side.mean()) * facts.get("step", 0) for side, facts in sides)
+    variance = _variance(differences)
+    shared = sum(_variance(side) * facts.get("mutual", 0) for side, facts in sides)
+    variance = max(variance + min(variance, shared), step**2)
+    return _student(differences, variance) if variance > 1e-18 else estimate(differences)
+
+
+def annotate(scores: pd.Series, n_trials: float, chance: float, borrows: bool) -> pd.Series:
+    """Note on people's scores what their intervals need, as shares that survive a change of unit."""
+    facts = {"n_trials": n_trials, "chance": chance, "mutual": 0.0}
+    facts["step"] = 1 / n_trials / scores.mean() if n_trials and scores.mean() else 0.0
+    if borrows:
+        variance = _variance(scores.to_numpy())
+        noise = (scores * (1 - scores)).mean() / n_trials if n_trials else variance
+        learns = _student(scores.to_numpy(), 2 * variance).low > chance
+        facts["mutual"] = float(noise / variance) if learns and 0 < noise < variance else 1.0
+    scores.attrs = facts
+    return scores
+
+
+def verdict(found: Estimate, margin: float = MARGIN, resolved: bool | None = None) -> str:
+    """How a difference ends. `resolved` overrides its interval, as a corrected p-value does."""
+    if not 0 < margin < 1:
+        raise ValueError(f"margin must be a share between 0 and 1, such as 0.05, got {margin}.")
+    if found.differs_from(0) if resolved is None else resolved:
+        return "a resolved gain" if found.mean > 0 else "a resolved loss"
+    return f"the same within {100 * margin:g} points" if found.is_within(margin) else "not resolved"
 
 
 def chance_band(n_trials: int, chance: float = 0.5) -> tuple[float, float]:
     """The accuracies between which guessing on `n_trials` stays at least 95% of the time."""
     low, high = stats.binom.interval(0.95, n_trials, chance)
     return float(low / n_trials), float(high / n_trials)
+
+
+def _facts(values: ArrayLike) -> dict[str, float]:
+    return getattr(values, "attrs", {})
+
+
+def _checked(values: ArrayLike) -> np.ndarray:
+    sample = np.asarray(values, dtype=float)
+    if sample.ndim != 1 or not len(sample) or not np.isfinite(sample).all():
+        raise ValueError(f"Expected one finite number for each person, got {sample}.")
+    return sample
+
+
+def _variance(sample: np.ndarray) -> float:
+    return float(sample.var(ddof=1)) if len(sample) > 1 else 1.0
+
+
+def _student(sample: np.ndarray, variance: float) -> Estimate:
+    mean, n = float(sample.mean()), len(sample)
+    half = float(stats.t.ppf(0.975, n - 1) * np.sqrt(variance / n)) if n > 1 else np.inf
+    return Estimate(mean, mean - half, mean + half, n)

@@ -1,4 +1,10 @@
-"""The figures that lessons share. Each draws on `ax`, or on new axes, and returns them."""
+"""The shared figures: people as dots, their mean and its 95% interval.
+
+Each draws on `ax`, or on new axes, and returns them.
+"""
+
+from collections.abc import Mapping
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -6,63 +12,95 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 
-from helpers.evaluation.statistics import chance_band, estimate, per_person
+from helpers.evaluation.comparison import CHANCE, against, check_baseline
+from helpers.evaluation.results import in_order, scores_by, tidy
+from helpers.evaluation.statistics import MARGIN, Estimate, chance_band, estimate, paired_difference
 from helpers.presentation.style import colours
 
-
-def draw_chance(ax: Axes, n_trials: int, chance: float = 0.5, *, vertical: bool = False) -> None:
-    """Shade where one person's accuracy on `n_trials` falls 95% of the time by guessing."""
-    span, line = (ax.axvspan, ax.axvline) if vertical else (ax.axhspan, ax.axhline)
-    label = f"guessing, one person\n({n_trials} trials)"
-    span(*chance_band(n_trials, chance), color="0.93", zorder=0, label=label)
-    line(chance, color="0.6", linewidth=0.8, zorder=0.5)
+BALANCED = "balanced_accuracy"
+Summary = tuple[pd.Series, Estimate]
 
 
-def legend_beside(ax: Axes) -> None:
-    """Put the legend to the right, where it hides nothing."""
-    ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
+def rows(
+    scores: Mapping[Any, pd.Series] | pd.DataFrame,
+    ax: Axes | None = None,
+    *,
+    chance: float | None = None,
+    n_trials: int | None = None,
+    colour: str | Mapping[Any, str] | None = None,
+) -> Axes:
+    """One row for each named set of people's scores.
+
+    `chance` and `n_trials`, one person's, place the chance band; `person_scores` carry their own.
+    """
+    named = {name: pd.Series(own) for name, own in scores.items()}
+    ax = _rows({name: (own, estimate(own, (0, 1))) for name, own in named.items()}, ax, colour)
+    ax.set_xlabel(_mark_chance(ax, [*named.values()], chance, n_trials, vertical=True))
+    return ax
+
+
+def gaps(
+    pairs: Mapping[Any, tuple[pd.Series, pd.Series]],
+    ax: Axes | None = None,
+    *,
+    margin: float = MARGIN,
+    colour: str | Mapping[Any, str] | None = None,
+) -> Axes:
+    """One row for each named pair of people's scores: the first minus the second, in points."""
+    found = {name: _points(a - b, paired_difference(a, b)) for name, (a, b) in pairs.items()}
+    ax = _rows(found, ax, colour)
+    _mark_margin(ax, margin, vertical=True)
+    ax.set_xlabel(f"Paired difference (points; shaded: within {100 * margin:g})")
+    return ax
+
+
+def by_person(
+    results: pd.DataFrame, ax: Axes | None = None, *, by: str = "method", scoring: str = BALANCED
+) -> Axes:
+    """`rows` for each value of the column `by` in a results table."""
+    return rows(scores_by(results, by, scoring=scoring), ax)
 
 
 def learning_curve(
-    results: pd.DataFrame, ax: Axes | None = None, *, x: str = "budget", hue: str = "method"
+    results: pd.DataFrame,
+    ax: Axes | None = None,
+    *,
+    x: str = "budget",
+    hue: str = "method",
+    scoring: str = BALANCED,
 ) -> Axes:
-    """Accuracy against the budget (or another column): people as dots, their mean, its interval."""
-    ax = ax or plt.subplots()[1]
-    people = per_person(results, (hue, x))
-    steps = sorted(people[x].unique(), key=lambda step: np.inf if step == "all" else step)
-    palette = colours(people[hue])
-    for k, (name, colour) in enumerate(palette.items()):
-        own = people[people[hue] == name]
-        places = own[x].map(steps.index) + 0.45 * (k - (len(palette) - 1) / 2) / len(palette)
-        ax.scatter(places, own["accuracy"], s=7, color=colour, alpha=0.3, linewidth=0)
-        means = {place: estimate(scores) for place, scores in own["accuracy"].groupby(places)}
-        mean, low, high, _ = np.transpose(list(means.values()))
-        ax.plot(list(means), mean, "o-", color=colour, markersize=4, label=name)
-        ax.vlines(list(means), low.clip(0), high.clip(max=1), color=colour, linewidth=1.2)
-    _draw_chance_for(ax, results, people)
-    ax.set_xticks(range(len(steps)), [str(step) for step in steps])
-    ax.set(xlabel="Labels a class" if x == "budget" else x, ylabel="Accuracy")
+    """Scores against the budget, or another column `x`, with a line for each value of `hue`."""
+    scores = scores_by(results, hue, x, scoring=scoring)
+    ax = _curves({key: (own, estimate(own, (0, 1))) for key, own in scores.items()}, ax, x)
+    ax.set_ylabel(_mark_chance(ax, [*scores.values()]))
     legend_beside(ax)
     return ax
 
 
-def by_person(results: pd.DataFrame, ax: Axes | None = None, *, by: str = "method") -> Axes:
-    """One row for each value of `by`: people as dots, their mean and its 95% interval."""
-    if by != "budget" and "budget" in results and results.groupby(by)["budget"].nunique().max() > 1:
-        raise ValueError("These results hold several budgets; choose one, or plot by='budget'.")
-    people = per_person(results, (by,))
-    palette = colours(people[by])
-    ax = ax or plt.subplots(figsize=(7.5, 1 + 0.4 * len(palette)))[1]
-    for row, (name, colour) in enumerate(palette.items()):
-        scores = people.loc[people[by] == name, "accuracy"]
-        spread = np.linspace(-0.2, 0.2, len(scores))  # so that equal scores stay visible
-        ax.scatter(scores, row + spread, s=16, color=colour, alpha=0.5, linewidth=0)
-        mean, low, high, _ = estimate(scores)
-        ax.hlines(row, max(low, 0), min(high, 1), color=colour, linewidth=2)
-        ax.plot(mean, row, "D", color=colour, markeredgecolor="white")
-    _draw_chance_for(ax, results, people, vertical=True)
-    ax.set_yticks(range(len(palette)), [str(name) for name in palette])
-    ax.set(xlabel="Accuracy", ylim=(len(palette) - 0.5, -0.5))
+def differences(
+    results: pd.DataFrame,
+    baseline: str,
+    ax: Axes | None = None,
+    *,
+    x: str = "budget",
+    scoring: str = BALANCED,
+    margin: float = MARGIN,
+) -> Axes:
+    """Each method's paired difference from `baseline` along the budgets, as `compare` gives them.
+
+    Where the baseline has no score, the difference is from chance and the axis says so.
+    """
+    table, baseline = tidy(results), str(baseline)
+    check_baseline(table, baseline)
+    scores = scores_by(table, "method", x, scoring=scoring)
+    found = {key: against(scores, key[0], baseline, key[1]) for key in scores if key[0] != baseline}
+    ax = _curves({key: _points(*summary) for key, (_, *summary) in found.items()}, ax, x)
+    alone = {step for (_, step), (rival, *_) in found.items() if rival == CHANCE}
+    steps = in_order(step for _, step in found)
+    ax.set_xticklabels([f"{step}\n(against chance)" if step in alone else step for step in steps])
+    _mark_margin(ax, margin)
+    ax.set_ylabel(f"Points{' of AUC' * (scoring == 'roc_auc')} above\n{baseline}", parse_math=False)
+    legend_beside(ax)
     return ax
 
 
@@ -76,8 +114,87 @@ def accuracy_matrix(table: pd.DataFrame, ax: Axes | None = None, chance: float =
     return ax
 
 
-def _draw_chance_for(
-    ax: Axes, results: pd.DataFrame, people: pd.DataFrame, vertical: bool = False
+def draw_chance(ax: Axes, n_trials: int, chance: float = 0.5, *, vertical: bool = False) -> None:
+    """Shade where one person's accuracy on `n_trials` falls 95% of the time by guessing."""
+    _band(ax, chance, chance_band(n_trials, chance), "guessing,\none person", vertical)
+
+
+def legend_beside(ax: Axes) -> None:
+    """Put the legend to the right, where it hides nothing."""
+    for text in ax.legend(loc="upper left", bbox_to_anchor=(1, 1)).get_texts():
+        text.set_parse_math(False)
+
+
+def _marks(
+    ax: Axes, place: float, summary: Summary, colour: str, width: float, upright: bool
 ) -> None:
-    chance = 1 / results["n_classes"].iloc[0] if "n_classes" in results else 0.5
-    draw_chance(ax, int(people["n_test"].median()), chance, vertical=vertical)
+    people, (mean, low, high, _) = summary
+    order = slice(None, None, 1 if upright else -1)
+    spread = place + np.linspace(-width, width, len(people))  # so that equal scores stay visible
+    size, alpha = (7, 0.3) if upright else (16, 0.45)
+    ax.scatter(*(spread, people)[order], s=size, color=colour, alpha=alpha, linewidth=0)
+    if len(people) > 1:
+        (ax.vlines if upright else ax.hlines)(place, low, high, color=colour, linewidth=1.8)
+    ax.plot(
+        *(place, mean)[order], "D", color=colour, markeredgecolor="white", markersize=6, zorder=3
+    )
+
+
+def _rows(summaries: Mapping[Any, Summary], ax: Axes | None, colour: Any) -> Axes:
+    ax = ax or plt.subplots(figsize=(7.5, 1 + 0.4 * len(summaries)))[1]
+    palette = dict.fromkeys(summaries, colour) if isinstance(colour, str) else colour
+    palette = colours(summaries) | dict(palette or {})
+    for row, (name, summary) in enumerate(summaries.items()):
+        _marks(ax, row, summary, palette[name], 0.2, upright=False)
+    ax.set_yticks(range(len(summaries)), [str(name) for name in summaries], parse_math=False)
+    ax.set_ylim(len(summaries) - 0.5, -0.5)
+    return ax
+
+
+def _curves(summaries: Mapping[Any, Summary], ax: Axes | None, x: str) -> Axes:
+    ax = ax or plt.subplots()[1]
+    steps, palette = in_order(key[1] for key in summaries), colours(key[0] for key in summaries)
+    for k, (name, colour) in enumerate(palette.items()):
+        shift = 0.5 * (k - (len(palette) - 1) / 2) / len(palette)
+        own = {n + shift: summaries[name, s] for n, s in enumerate(steps) if (name, s) in summaries}
+        ax.plot(list(own), [found.mean for _, found in own.values()], color=colour, label=name)
+        for place, summary in own.items():
+            _marks(ax, place, summary, colour, 0.1 / len(palette), upright=True)
+    ax.set_xticks(range(len(steps)), [str(step) for step in steps])
+    ax.set_xlabel("Labels a class" if x == "budget" else x)
+    return ax
+
+
+def _points(people: pd.Series, found: Estimate) -> Summary:
+    return 100 * people, Estimate(100 * found.mean, 100 * found.low, 100 * found.high, found.n)
+
+
+def _mark_chance(
+    ax: Axes,
+    scores: list[pd.Series],
+    chance: float | None = None,
+    n_trials: int | None = None,
+    vertical: bool = False,
+) -> str:
+    """Draw chance for these scores, and give the name of their axis."""
+    if not scores:
+        raise ValueError("These results hold no score to plot.")
+    chance = chance or scores[0].attrs.get("chance", 0.5)
+    n_trials = n_trials or round(scores[0].attrs.get("n_trials", 0))
+    if scores[0].name == "AUC" or not n_trials:
+        _band(ax, chance, None, "", vertical)
+    else:
+        draw_chance(ax, n_trials, chance, vertical=vertical)
+    return "AUC" if scores[0].name == "AUC" else "Balanced accuracy"
+
+
+def _mark_margin(ax: Axes, margin: float, vertical: bool = False) -> None:
+    _band(ax, 0, (-100 * margin, 100 * margin), f"within {100 * margin:g} points", vertical)
+
+
+def _band(
+    ax: Axes, centre: float, ends: tuple[float, float] | None, label: str, vertical: bool
+) -> None:
+    if ends:
+        (ax.axvspan if vertical else ax.axhspan)(*ends, color="0.93", zorder=0, label=label)
+    (ax.axvline if vertical else ax.axhline)(centre, color="0.6", linewidth=0.8, zorder=0.5)

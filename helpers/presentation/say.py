@@ -3,8 +3,9 @@
 import pandas as pd
 
 from helpers.data.trials import SIMULATED
-from helpers.evaluation.splits import Budget
-from helpers.evaluation.statistics import Estimate, estimate, paired_difference, person_scores
+from helpers.evaluation.results import person_scores
+from helpers.evaluation.splits import Budget, as_budget
+from helpers.evaluation.statistics import MARGIN, Estimate, estimate, paired_difference, verdict
 from helpers.presentation.style import Source, source_name
 
 
@@ -17,37 +18,66 @@ def result(source: Source, *sentences: str) -> None:
     display(Markdown(separator.join([f"> {title}", *sentences])))
 
 
-def score(name: str, scores: pd.Series, chance: float = 0.5, of: str = "people") -> str:
-    """One accuracy a person, as their mean, its interval and how it stands to chance."""
-    found = estimate(scores)
-    verdict = "not resolved from chance"
+def score(
+    name: str,
+    scores: pd.Series,
+    chance: float | None = None,
+    of: str = "people",
+    margin: float = MARGIN,
+) -> str:
+    """One score a person, as their mean, its interval and how it stands to chance.
+
+    `chance` is by default that of `person_scores`, or else 0.5.
+    """
+    chance = scores.attrs.get("chance", 0.5) if chance is None else chance
+    found, ending = estimate(scores, (0, 1)), "not resolved from chance"
     if found.differs_from(chance):
-        verdict = "above chance" if found.mean > chance else "below chance"
-    bounded = found._replace(low=max(found.low, 0), high=min(found.high, 1))
-    return f"{name}: accuracy {found.mean:.2f} ({_interval(bounded, '.2f', of)}), {verdict}."
+        ending = "above chance" if found.mean > chance else "below chance"
+    elif found.is_within(margin, chance):
+        ending = f"the same as chance within {100 * margin:g} points"
+    measure = "AUC" if scores.name == "AUC" else "accuracy"
+    return f"{name}: {measure} {found.mean:.2f} ({_interval(found, '.2f', of)}), {ending}."
 
 
 def gap(
-    first: str, first_scores: pd.Series, second: str, second_scores: pd.Series, of: str = "people"
+    first: str,
+    first_scores: pd.Series,
+    second: str,
+    second_scores: pd.Series,
+    of: str = "people",
+    margin: float = MARGIN,
+    step: float | None = None,
 ) -> str:
-    """The paired difference between two accuracies a person, and whether it is resolved."""
-    found = paired_difference(100 * first_scores, 100 * second_scores)
-    verdict = "not resolved"
-    if found.differs_from(0):
-        verdict = "a resolved gain" if found.mean > 0 else "a resolved loss"
-    return f"{first} against {second}: {interval(found, 'points', '+.1f', of)}, {verdict}."
+    """The paired difference between two scores a person, and its verdict.
+
+    `margin` is as in `compare`, and `step` as in `paired_difference`.
+    """
+    found = paired_difference(first_scores, second_scores, step)
+    points = Estimate(100 * found.mean, 100 * found.low, 100 * found.high, found.n)
+    unit = "points of AUC" if first_scores.name == "AUC" else "points"
+    return (
+        f"{first} against {second}: {interval(points, unit, '+.1f', of)}, {verdict(found, margin)}."
+    )
 
 
-def accuracy(results: pd.DataFrame, method: str, budget: Budget = "all") -> str:
+def accuracy(
+    results: pd.DataFrame, method: str, budget: Budget = "all", scoring: str = "balanced_accuracy"
+) -> str:
     """`score` for one method and budget of a results table."""
-    chance = 1 / results["n_classes"].iloc[0]
-    return score(f"{method}, {labels(budget)}", person_scores(results, method, budget), chance)
+    return score(f"{method}, {labels(budget)}", person_scores(results, method, budget, scoring))
 
 
-def difference(results: pd.DataFrame, first: str, second: str, budget: Budget = "all") -> str:
-    """`gap` for two methods of a results table at one budget."""
-    scores = [person_scores(results, method, budget) for method in (first, second)]
-    return gap(first, scores[0], f"{second}, {labels(budget)}", scores[1])
+def difference(
+    results: pd.DataFrame,
+    first: str,
+    second: str,
+    budget: Budget = "all",
+    scoring: str = "balanced_accuracy",
+    margin: float = MARGIN,
+) -> str:
+    """`gap` for two methods of a results table at one budget: one planned comparison."""
+    one, other = (person_scores(results, method, budget, scoring) for method in (first, second))
+    return gap(first, one, f"{second}, {labels(budget)}", other, margin=margin)
 
 
 def interval(found: Estimate, unit: str, style: str = "+.2f", of: str = "people") -> str:
@@ -58,7 +88,7 @@ def interval(found: Estimate, unit: str, style: str = "+.2f", of: str = "people"
 def labels(budget: Budget) -> str:
     """A budget in words."""
     words: dict[Budget, str] = {0: "no labels", 1: "1 label a class", "all": "all labels"}
-    return words.get(budget, f"{budget} labels a class")
+    return words.get(as_budget(budget), f"{budget} labels a class")
 
 
 def _interval(found: Estimate, style: str, of: str = "people") -> str:

@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 
 from helpers.data.trials import SIMULATED, Trials
 
-# A figure's data: trials, a results table, a source's name, or None for a diagram.
-Source: TypeAlias = Trials | pd.DataFrame | str | None
+# A figure's data: trials, a results table, a source's name, a list of those, or None for a diagram.
+Source: TypeAlias = Trials | pd.DataFrame | str | list | None
 
 # Okabe and Ito's and Paul Tol's colour-blind-safe colours.
 METHOD_COLOURS = {
@@ -36,7 +36,11 @@ METHOD_COLOURS = {
 }
 OTHER_COLOURS = ("#332288", "#CC6677", "#44AA99", "#882255", "#DDCC77", "#777777", "#AA4499")
 CLASS_COLOURS = {"left_hand": "#332288", "right_hand": "#CC6677"}
-CREDITS = {"PhysioNet": "PhysioNet EEG Motor Movement/Imagery Dataset (Schalk et al. 2004)"}
+CREDITS = {
+    "PhysioNet": "PhysioNet EEG Motor Movement/Imagery Dataset (Schalk et al. 2004)",
+    "OpenNeuro ds003810": "OpenNeuro ds003810 (Peterson et al. 2020)",
+    "Muse P300": "Muse P300 recordings (Alexandre Barachant, NeuroTechX)",
+}
 
 
 def use_style() -> None:
@@ -64,7 +68,9 @@ def colours(names: Iterable[str]) -> dict[str, str]:
 def source_name(source: Source) -> str | None:
     """Where data came from; ``"simulated"`` if any part of them did."""
     if isinstance(source, pd.DataFrame):
-        names = source["source"].unique().tolist()
+        source = source["source"].unique().tolist()
+    if isinstance(source, list):
+        names = dict.fromkeys(", ".join(filter(None, map(source_name, source))).split(", "))
         return SIMULATED if SIMULATED in names else ", ".join(names)
     return source.source if isinstance(source, Trials) else source
 
@@ -76,7 +82,8 @@ def stamp(figure: Figure, source: Source) -> Figure:
     if name == SIMULATED:
         figure.text(s="SIMULATED DATA", color="#B2182B", weight="bold", size=9, **place)
     elif name:
-        figure.text(s=f"Data: {CREDITS.get(name, name)}", color="0.4", size=7, **place)
+        credit = "; ".join(CREDITS.get(part, part) for part in name.split(", "))
+        figure.text(s=f"Data: {credit}", color="0.4", size=7, **place)
     return figure
 
 
