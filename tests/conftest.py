@@ -5,7 +5,8 @@ import pytest
 from hypothesis import settings
 
 import helpers
-from helpers.data.physionet import LAYOUT, RUNS, data_folder
+from helpers.course.downloads import RECORDINGS
+from helpers.data.download import data_folder
 
 matplotlib.use("Agg")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
@@ -27,16 +28,31 @@ def unavailable():
 
 @pytest.fixture(scope="session")
 def recordings(unavailable):
-    """The data folder, if it holds the ten real people."""
-    names = [f"S{s:03}/S{s:03}R{run:02}.edf" for s in range(1, 11) for run in RUNS]
-    if not all((data_folder() / LAYOUT / name).exists() for name in names):
-        unavailable("the PhysioNet recordings are not in MNE_DATA; `make run` downloads them")
+    """The data folder, if it holds all the course's recordings."""
+    for dataset, names in RECORDINGS.items():
+        if not all(dataset.archive.path(name).exists() for name in names):
+            unavailable(f"the {dataset.source} files are not in MNE_DATA; `make data` fetches them")
     return data_folder()
 
 
 @pytest.fixture(scope="session")
 def real(recordings):
     return helpers.load_physionet(range(1, 11))
+
+
+@pytest.fixture(scope="session")
+def twenty(recordings):
+    return helpers.load_physionet(range(1, 21))
+
+
+@pytest.fixture(scope="session")
+def grasp(recordings):
+    return helpers.load_grasp()
+
+
+@pytest.fixture(scope="session")
+def p300(recordings):
+    return helpers.load_p300()
 
 
 @pytest.fixture(scope="session")

@@ -1,41 +1,51 @@
-"""Say whether this machine is ready for the course, and what to do if not. Downloads nothing."""
+"""Say whether this machine is ready for the course, and what to do if not. Downloads nothing.
 
+The checks run where a lesson does: in a kernel, started in the folder of the notebooks.
+"""
+
+import importlib
+import json
 import os
 import shutil
-import subprocess
-import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+ROOT = Path(__file__).resolve().parents[1]
 REINSTALL = "Delete .venv and run `make doctor` again, which rebuilds it."
-
-
-def packages() -> str:
-    imports = "import braindecode, ipywidgets, jupyterlab, jupytext, moabb, pyriemann, seaborn"
-    tried = subprocess.run([sys.executable, "-c", imports], capture_output=True, text=True)
-    if tried.returncode:
-        raise ImportError((tried.stderr.splitlines() or ["Python crashed"])[-1])
-    return "all import"
-
-
-def kernel() -> str:
-    import nbformat
-
-    from tools.execute import execute
-
-    cell = nbformat.v4.new_code_cell("import helpers; helpers.simulate(1)")
-    execute(nbformat.v4.new_notebook(cells=[cell]), "kernel", Path(tempfile.gettempdir()))
-    return "starts and finds helpers"
 
 
 def memory() -> str:
     import psutil
 
-    free = psutil.virtual_memory().available / 1e9
+    free = (psutil.virtual_memory().available + psutil.Process().memory_info().rss) / 1e9
     if free < 1.5:
         raise MemoryError(f"{free:.1f} GB are free, and a lesson needs up to 1.5")
     return f"{free:.1f} GB free, {os.cpu_count()} cores"
+
+
+def packages() -> str:
+    for name in ("ipywidgets", "jupyterlab", "jupytext", "moabb", "pyriemann", "seaborn"):
+        importlib.import_module(name)
+    import helpers
+
+    trials = helpers.simulate(1).pick(["C3", "Cz", "C4"])
+    helpers.build_eegnet(*trials.X.shape[1:], epochs=1).fit(trials.X, trials.y)
+    return "they import, and a network trains"
+
+
+def settings() -> str:
+    from helpers.course.source import eeg_source
+    from helpers.data.cache import cache_folder
+    from helpers.data.download import data_folder, mirror
+
+    source, _ = eeg_source(), mirror()
+    for name, folder in {"MNE_DATA": data_folder(), "EEG_CACHE": cache_folder()}.items():
+        if not folder.is_absolute():
+            raise ValueError(
+                f"{name} must be a whole path: a lesson takes {folder} for {folder.resolve()}"
+            )
+    return f"EEG_SOURCE is {source or 'unset'}"
 
 
 def cache() -> str:
@@ -44,61 +54,98 @@ def cache() -> str:
     cache_folder().mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryFile(dir=cache_folder()):
         free = shutil.disk_usage(cache_folder()).free / 1e9
-    if free < 1:
-        raise OSError(f"{free:.1f} GB are free, and the course keeps up to 1")
+    if free < 2:
+        raise OSError(f"{free:.1f} GB are free, and the course keeps up to 2")
     return f"{cache_folder()} is writable"
 
 
 def recordings() -> str:
-    from helpers.data import physionet
-    from helpers.data.download import is_sound
+    import helpers
+    from helpers.course.downloads import RECORDINGS
+    from helpers.course.source import eeg_source
+    from helpers.data.download import data_folder
 
-    folder, checksums = physionet.data_folder(), physionet.run_checksums(range(1, 11))
-    bad = sum(not is_sound(folder / physionet.LAYOUT / n, known) for n, known in checksums.items())
-    if bad:
-        raise FileNotFoundError(
-            f"{bad} of {len(checksums)} files in {folder} are missing or damaged"
-        )
-    return f"ten people in {folder}"
+    if eeg_source() == "simulated":
+        return "none are needed, since the lessons will simulate"
+    problems = [
+        f"{len(lacking)} of {len(names)} {dataset.source} files"
+        for dataset, names in RECORDINGS.items()
+        if (lacking := dataset.archive.lacking(names))
+    ]
+    if problems:
+        raise OSError(f"{', '.join(problems)} are missing or damaged in {data_folder().resolve()}")
+    helpers.load_physionet(1), helpers.load_grasp(2), helpers.load_p300()
+    return f"all three datasets are sound and load, from {data_folder()}"
 
 
 def text_model() -> str:
-    from huggingface_hub import try_to_load_from_cache
-
     from helpers.course import text
-    from helpers.data import physionet
 
-    weights = "model.safetensors"
-    on_disk = (physionet.data_folder() / text.LAYOUT / weights).exists()
-    if not on_disk and not try_to_load_from_cache(text.MODEL, weights, revision=text.REVISION):
-        raise FileNotFoundError("not on disk")
-    return "on disk"
+    if not (folder := text.encoder_on_disk()):
+        raise OSError("it is missing or damaged")
+    from sentence_transformers import SentenceTransformer
+
+    SentenceTransformer(str(folder), device="cpu", local_files_only=True).encode(["Ready."])
+    return "it is sound, and embeds a sentence"
 
 
 CHECKS: dict[Callable[[], str], str] = {
-    packages: REINSTALL,
-    kernel: REINSTALL,
     memory: "Close other programs, or use Colab.",
-    cache: "Set EEG_CACHE to a writable folder with 1 GB free.",
+    packages: REINSTALL,
+    settings: "Change that environment variable, or unset it.",
+    cache: "Set EEG_CACHE to a writable folder with 2 GB free.",
     recordings: "Run `make data`, or set MNE_DATA to your instructor's copy.",
-    text_model: "Only the optional lesson 9 needs it; `make data` fetches it.",
+    text_model: "Lesson 9, which is optional, needs it and the text extra; `make data` fetches it.",
 }
 
 
-def main() -> None:
-    ready = True
+def examine() -> list[str]:
+    """A line for each check, which starts with ok, note or FIX."""
+    lines = []
     for check, remedy in CHECKS.items():
         name = check.__name__.replace("_", " ")
         try:
-            print(f"ok    {name}: {check()}", flush=True)
+            lines.append(f"ok    {name}: {check()}")
         except Exception as error:
-            optional = check is text_model
-            cause = (str(error).strip().splitlines() or [type(error).__name__])[-1]
-            print(f"{'note' if optional else 'FIX '}  {name}: {cause}. {remedy}", flush=True)
-            ready = ready and optional
-    if not ready:
+            mark = "note" if check is text_model else "FIX "
+            lines.append(f"{mark}  {name}: {_cause(error)}. {remedy}")
+    return lines
+
+
+def examine_in_a_kernel() -> list[str]:
+    """`examine`, with the interpreter, environment and working folder that a lesson gets."""
+    with tempfile.TemporaryDirectory() as folder:
+        answer = Path(folder) / "answer.json"
+        code = (
+            "import json, pathlib, runpy, helpers\n"
+            f"lines = runpy.run_path({str(Path(__file__).resolve())!r})['examine']()\n"
+            f"pathlib.Path({str(answer)!r}).write_text(json.dumps(lines))"
+        )
+        try:
+            from nbformat import v4
+
+            from tools.execute import execute
+
+            execute(v4.new_notebook(cells=[v4.new_code_cell(code)]), "Checks", ROOT / "notebooks")
+        except Exception as error:
+            return [f"FIX   kernel: {_cause(error)}. {REINSTALL}"]
+        return ["ok    kernel: it starts and finds helpers", *json.loads(answer.read_text())]
+
+
+def _cause(error: Exception) -> str:
+    return (str(error).strip().splitlines() or [type(error).__name__])[-1].rstrip(".")
+
+
+def main() -> None:
+    print("Doing what a lesson does, which takes about half a minute.", flush=True)
+    lines = examine_in_a_kernel()
+    print(*lines, sep="\n", flush=True)
+    if any(line.startswith("FIX") for line in lines):
         raise SystemExit("Not ready yet: see the lines marked FIX.")
-    print("This machine is ready. Start with `make lab`.")
+    if any(line.startswith("note") for line in lines):
+        print("This machine is ready for every lesson but 9. Start with `make lab`.")
+    else:
+        print("This machine is ready. Start with `make lab`.")
 
 
 if __name__ == "__main__":

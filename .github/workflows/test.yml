@@ -18,7 +18,7 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/mne_data
-          key: course-data-${{ hashFiles('helpers/data/text.py') }}
+          key: course-data-${{ hashFiles('helpers/course/downloads.py', 'helpers/course/text.py', 'helpers/data/checksums/*') }}
       - run: make data
       - run: make test
         env:

@@ -21,6 +21,7 @@ def simulate_grasp(band: Span | None, window: Span) -> Trials:
         trials_per_run=40,
         band=band,
         window=window,
+        paired_cues=False,
         like=GRASP,
     )
     subjects = np.array(SUBJECTS)[trials.metadata["subject"] - 1]

@@ -7,15 +7,24 @@ from pathlib import Path
 import pandas as pd
 
 from helpers.data.cache import cache_folder
-from helpers.data.download import Archive, UnavailableError, data_folder
+from helpers.data.download import (
+    REMEDY,
+    Archive,
+    DamagedFileError,
+    UnavailableError,
+    data_folder,
+    mirror,
+)
+from helpers.progress import progress
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 LAYOUT = "few-labels-models/all-MiniLM-L6-v2"
+WEIGHTS = "model.safetensors"
 CHECKSUMS = {
     "1_Pooling/config.json": "4be450dde3b0273bb9787637cfbd28fe04a7ba6ab9d36ac48e92b11e350ffc23",
     "config.json": "953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41",
-    "model.safetensors": "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
+    WEIGHTS: "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
     "modules.json": "84e40c8e006c9b1d6c122e02cba9b02458120b5fb0c87b746c41e0207cf642cf",
     "sentence_bert_config.json": "fc1993fde0a95c24ec6c022539d41cf6e2f7c9721e5415d6fb6897472a9cd4b7",
     "special_tokens_map.json": "303df45a03609e4ead04bc3dc1536d0ab19b5358db685b6f3da123d05ec200e3",
@@ -33,14 +42,46 @@ def load_sentences() -> pd.DataFrame:
 
 
 def encoder_folder() -> Path:
-    """The encoder's checked files, from ``EEG_MIRROR`` or Hugging Face (91 MB) if they are not here."""
+    """The encoder's checked files, downloaded (91 MB) if they are nowhere on this machine."""
     if not find_spec("sentence_transformers"):
         raise UnavailableError("the text extra is not installed", "Run: pip install '.[text]'")
-    folder = encoder_home()
-    ENCODER.fetch(CHECKSUMS, folder)
-    return folder / LAYOUT
+    if found := encoder_on_disk():
+        return found
+    if not mirror():
+        return _from_the_hub()
+    ENCODER.fetch(CHECKSUMS, cache_folder())
+    return cache_folder() / LAYOUT
 
 
-def encoder_home() -> Path:
-    """The data folder if `make data` has put the encoder there, else the cache, which is writable."""
-    return data_folder() if (data_folder() / LAYOUT).exists() else cache_folder()
+def encoder_on_disk() -> Path | None:
+    """A sound copy from `make data`, from a mirror or in Hugging Face's cache, if there is one."""
+    folders = [data_folder() / LAYOUT, cache_folder() / LAYOUT]
+    if find_spec("huggingface_hub"):
+        from huggingface_hub import try_to_load_from_cache
+
+        if isinstance(found := try_to_load_from_cache(MODEL, "vocab.txt", revision=REVISION), str):
+            folders.append(Path(found).parent)
+    return next((folder for folder in folders if _is_sound(folder)), None)
+
+
+def _is_sound(folder: Path) -> bool:
+    return all(ENCODER.is_sound(name, folder / name) for name in CHECKSUMS)
+
+
+def _from_the_hub() -> Path:
+    """Through Hugging Face's own client, which shares its cache and settings with other projects."""
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.utils import disable_progress_bars
+
+    disable_progress_bars()  # they are widgets, which a saved notebook reopens as errors
+    for name in progress(sorted(CHECKSUMS, key=lambda name: name == WEIGHTS), "Downloading 91 MB"):
+        try:
+            path = Path(hf_hub_download(MODEL, name, revision=REVISION))
+            if not ENCODER.is_sound(name, path):
+                path = Path(hf_hub_download(MODEL, name, revision=REVISION, force_download=True))
+        except Exception as error:  # its HTTP library, and so its errors, change between versions
+            cause = f"{ENCODER.server}/{name} cannot be downloaded ({type(error).__name__})"
+            raise UnavailableError(cause) from error
+        if not ENCODER.is_sound(name, path):
+            raise DamagedFileError(f"{ENCODER.server}/{name} does not match its checksum. {REMEDY}")
+    return path.parent

@@ -53,6 +53,14 @@ def data_folder() -> Path:
     return Path(configured or "~/mne_data").expanduser()
 
 
+def mirror() -> str:
+    """The server named by ``EEG_MIRROR``, or an empty string."""
+    address = os.environ.get("EEG_MIRROR", "").strip().rstrip("/")
+    if address and not re.match("https?://", address, re.IGNORECASE):
+        raise ValueError(f"EEG_MIRROR must start with http:// or https://, got {address!r}.")
+    return address
+
+
 @dataclass(frozen=True)
 class Archive:
     """Published files: their server, their place within a data folder, and each one's SHA-256."""
@@ -90,15 +98,9 @@ class Archive:
             raise
         return list(paths.values())
 
-    def _servers(self) -> list[str]:
-        mirror = os.environ.get("EEG_MIRROR", "").strip().rstrip("/")
-        if mirror and not re.match("https?://", mirror, re.IGNORECASE):
-            raise ValueError(f"EEG_MIRROR must start with http:// or https://, got {mirror!r}.")
-        # A mirror serves either a whole data folder or this archive's own tree.
-        return [f"{mirror}/{self.layout}", mirror] if mirror else [self.server]
-
     def _download(self, paths: Mapping[str, Path]) -> None:
-        servers = self._servers()
+        # A mirror serves either a whole data folder or this archive's own tree.
+        servers = [f"{mirror()}/{self.layout}", mirror()] if mirror() else [self.server]
         with progress(None, "Downloading", total=len(paths)) as bar:
 
             def show(n_bytes: int) -> None:

@@ -1,6 +1,6 @@
 """Simulated motor imagery with a known truth, in the layout of the PhysioNet recordings."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,6 +32,9 @@ N_BACKGROUND = 120
 MU, BETA, BACKGROUND, GAZE, ELECTRODE_NOISE = 50.0, 33.0, 30.0, 210.0, 4.0
 IDLE_GAIN = 3.5
 IMAGERY_SECONDS = 4.1
+# A day's change at drift 1: the cap's turn in degrees and the spread of log gains, which recentring
+# can undo, and the step by which the hand areas' patterns wander, which it cannot.
+CAP_TURN, GAIN_SPREAD, WANDER = 0.9, 0.035, 0.15
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,7 @@ def simulate(
     trials_per_run: int = 15,
     band: Span | None = (8, 32),
     window: Span = (0, 3),
+    paired_cues: bool | None = None,
     like: Dataset = PHYSIONET,
 ) -> Trials:
     """Simulate people imagining their left (0) or right (1) hand, on 64 channels at 160 Hz.
@@ -65,14 +69,38 @@ def simulate(
 
     Parameters
     ----------
+    n_subjects, n_sessions : int
+        People, and days for each.
+    seed : int
     effect : float
         How much mu and beta weaken opposite the imagined hand; 0 for not at all.
     drift : float
-        How much cap position and electrode gains differ between days; 0 for not at all.
+        How much cap position, electrode gains and the hand areas' patterns differ between days.
+        At 1, yesterday's decoder loses about five points, as on BCI Competition IV 2b.
     eye_movement : float
         How far the eyes turn toward the cue; 0 for not at all. This shows below about 6 Hz.
+    n_runs, trials_per_run : int
+        Runs a day, and trials in each.
     band, window
         As in `load_physionet`.
+    paired_cues : bool, optional
+        Whether cues come in shuffled pairs, one of each class, or in random order. By default
+        one day has PhysioNet's pairs, and several days have random order, so that a morning's
+        first trials may be all of one class.
+    like : Dataset
+        Whose channels, sampling rate and pace to copy.
+
+    Returns
+    -------
+    Trials
+        Their ``source`` is ``"simulated"``.
+
+    Examples
+    --------
+    >>> import helpers
+    >>> days = helpers.simulate(2, n_sessions=3, drift=2)
+    >>> days.X.shape, days.classes
+    ((270, 64, 481), ('left_hand', 'right_hand'))
     """
     offsets = like.offsets(band, window)
     counts = dict(
@@ -85,6 +113,7 @@ def simulate(
         if not 0 <= dial < np.inf:
             raise ValueError(f"{name} must be 0 or more, got {dial}.")
 
+    paired_cues = n_sessions == 1 if paired_cues is None else paired_cues
     shape = (n_subjects, n_sessions, n_runs, trials_per_run)
     X = np.empty((*shape, len(like.ch_names), len(offsets)), np.float32)
     y = np.empty(shape, int)
@@ -98,7 +127,8 @@ def simulate(
         for day, run in np.ndindex(n_sessions, n_runs):
             rng = days[day]
             pairs = rng.permuted(np.tile([0, 1], (trials_per_run // 2 + 1, 1)), axis=1)
-            y[k, day, run] = labels = pairs.ravel()[:trials_per_run]
+            labels = pairs.ravel()[:trials_per_run]
+            y[k, day, run] = labels = labels if paired_cues else rng.permutation(labels)
             cues = np.round((0.5 + np.arange(trials_per_run)) * like.pace * like.sfreq)
             sources = _source_spectra(rng, person, labels, effect, eye_movement, like)
             recording = _record(mixings[day], sources, like.sfreq, band)
@@ -140,13 +170,20 @@ def _draw_person(rng: np.random.Generator, skill_rank: float) -> _Person:
     )
 
 
-def _mixings(person: _Person, drift: float, days: Iterable[np.random.Generator]) -> np.ndarray:
+def _mixings(person: _Person, drift: float, days: Sequence[np.random.Generator]) -> np.ndarray:
     """Each day's matrix from gaze, rhythms and 64 background signals to the electrodes."""
     n_chans, n_named = len(PHYSIONET_CHANNELS), len(EYES) + len(RHYTHMS)
     # On a sphere, turning the sources is the same as turning the cap.
-    turns = np.array([random_turn(rng, 1.5 * drift) for rng in days])
-    gains = np.exp([0.06 * drift * (rng.normal(size=n_chans) + rng.normal()) for rng in days])
-    fields = lead_field(person.positions @ turns, person.moments @ turns)
+    turns = np.array([random_turn(rng, CAP_TURN * drift) for rng in days])
+    gains = np.exp(
+        [GAIN_SPREAD * drift * (rng.normal(size=n_chans) + rng.normal()) for rng in days]
+    )
+    # A person imagines a little differently each day than the day before.
+    steps = np.array([rng.spawn(1)[0].standard_normal((2, 3)) for rng in days])
+    wandered = WANDER * drift * (steps.cumsum(axis=0) - steps[0])
+    moments, hands = np.tile(person.moments, (len(days), 1, 1)), slice(len(EYES), len(EYES) + 2)
+    moments[:, hands] = on_sphere(moments[:, hands] + wandered)
+    fields = lead_field(person.positions @ turns, moments @ turns)
     gaze = fields[..., : len(EYES)].sum(axis=-1, keepdims=True)
     background = BACKGROUND * fields[..., n_named:]
     # Gaussian sources that share a spectrum are fully described by their covariance at the scalp.

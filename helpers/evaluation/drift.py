@@ -1,7 +1,10 @@
-"""How much a decoder loses from one session to the next, and how much recentring wins back."""
+"""How much a decoder loses from one session to the next, and how much recentring wins back.
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+To score methods on a new day, use ``evaluate(protocol="the next day")``. What is here compares
+days instead: on the same test trials, and from as many labels.
+"""
+
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
 
@@ -9,24 +12,19 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, clone
 from sklearn.linear_model import LogisticRegression
-from tqdm.auto import tqdm
 
 from helpers.data.trials import Trials
+from helpers.evaluation.metrics import balanced_accuracy
 from helpers.evaluation.scoring import split_off_stateless
+from helpers.evaluation.splits import held_out_blocks
 from helpers.methods.baselines import tangent_decoder
-from helpers.methods.features import covariances, tangent_vectors, whitener
+from helpers.methods.features import covariances
+from helpers.methods.recentring import Centre
+from helpers.progress import progress as show_progress
 
 SAME, PREVIOUS = "Same session", "Previous session"
-UNREPAIRED, RIEMANNIAN, EUCLIDEAN = "No recentring", "Riemannian", "Euclidean"
+UNREPAIRED, OWN_MEAN, BLENDED = "No recentring", "Their own mean", "With yesterday's mean"
 COUNTS = (1, 2, 5, 10, 20)
-N_BLOCKS = 3
-
-
-def runs_as_sessions(trials: Trials) -> Trials:
-    """Let each run stand in for a session, where nobody was recorded on a second day."""
-    runs = pd.Series(trials.groups())
-    order = runs.groupby(trials.metadata["subject"]).rank(method="dense").astype(int)
-    return replace(trials, metadata=trials.metadata.assign(session=order))
 
 
 def session_matrix(
@@ -34,40 +32,28 @@ def session_matrix(
 ) -> pd.DataFrame:
     """Train on each of a person's sessions and test on each, always at the same training size.
 
-    Sessions are cut into the same number of blocks: runs, or contiguous thirds where a session has
-    one run. A decoder trains on one session less a block, and is tested on that block of every
-    session. Where sessions differ in size, each gives as many of a class as the smallest has.
-
-    Parameters
-    ----------
-    decoder : scikit-learn classifier of (trials, channels, times), optional
-        `tangent_decoder` by default.
-
-    Returns
-    -------
-    DataFrame
-        One row for each person, ``train_session``, ``test_session`` (numbered from 1 in time
-        order) and ``held_out`` block. ``n_majority`` counts the test trials that always answering
-        the training set's commonest class gets right.
+    A decoder (`tangent_decoder` by default) trains on one session less a block, and predicts that
+    block of every session. Each session gives as many labels of a class as the smallest has.
+    There is a row for each person, ``train_session`` and ``test_session``, numbered from 1.
     """
+    _check_sessions(trials)
     rows, template = [], tangent_decoder() if decoder is None else decoder
-    for person, sessions in _people(trials, progress):
+    for subject in show_progress(trials.subjects, "People", disable=not progress):
+        person = trials.person(subject)
         model, X = split_off_stateless(clone(template), person.X)
-        blocks, y = _blocks(person, sessions), person.y
+        days, blocks = person.groups("session"), _matched_blocks(person)
+        predicted = np.empty((days.max() + 1, len(person)), int)
         for block in np.unique(blocks):
-            tested = np.flatnonzero(blocks == block)
-            for source, train in enumerate(_equal_training_sets(person, sessions, blocks != block)):
-                predicted = clone(model).fit(X[train], y[train]).predict(X[tested])
-                for target in np.unique(sessions[tested]):
-                    own = sessions[tested] == target
-                    truth = y[tested][own]
-                    where = {"train_session": source + 1, "test_session": target + 1}
-                    rows.append(
-                        where
-                        | {"held_out": block + 1, "n_labelled": len(train)}
-                        | {"n_majority": np.sum(truth == np.bincount(y[train]).argmax())}
-                        | _score(person, predicted[own], truth)
-                    )
+            test = blocks == block
+            for source, train in enumerate(_equal_training_sets(person, ~test)):
+                predicted[source, test] = (
+                    clone(model).fit(X[train], person.y[train]).predict(X[test])
+                )
+        rows += [
+            {"train_session": source + 1, "test_session": target + 1}
+            | _row(person, predicted[source, days == target], person.y[days == target])
+            for source, target in np.ndindex(len(predicted), len(predicted))
+        ]
     return pd.DataFrame(rows)
 
 
@@ -85,87 +71,60 @@ def same_and_previous(matrix: pd.DataFrame) -> pd.DataFrame:
 def recovery(
     trials: Trials, counts: Iterable[int] | None = None, *, progress: bool = True
 ) -> pd.DataFrame:
-    """Score the previous session's decoder, recentred on the new session's first trials.
+    """Score the previous session's tangent-space decoder, recentred on the new one's first trials.
 
-    Those trials' labels are never used. The test trials are the same at every count: all that
-    follow the largest. The decoder is logistic regression in the tangent space.
-
-    Parameters
-    ----------
-    counts : iterable of int, optional
-        How many first trials to recentre on. By default those of `COUNTS` that leave half of
-        every later session to test on.
-
-    Returns
-    -------
-    DataFrame
-        One row for each person, later session (``held_out``), ``n_unlabelled`` and method:
-        `UNREPAIRED`, or recentred on the `RIEMANNIAN` or the `EUCLIDEAN` mean.
+    `counts` are numbers of first trials, whose labels are never used; by default those of `COUNTS`
+    that leave half of every later session. The test trials are all that follow the largest count.
+    There is a row for each person, later ``test_session``, ``n_unlabelled`` and method:
+    `UNREPAIRED`, centred on those trials' `OWN_MEAN`, or on that `BLENDED` with yesterday's.
     """
-    from pyriemann.geometry.mean import mean_riemann
-
-    whiteners = {
-        RIEMANNIAN: lambda covs: whitener(mean_riemann(covs, tol=0.01)[None]),
-        EUCLIDEAN: whitener,
-    }
+    _check_sessions(trials)
     rows, counts = [], _checked_counts(trials, counts)
-    for person, sessions in _people(trials, progress):
-        covs, y = covariances(person.X), person.y
-        for old, new in pairwise(np.unique(sessions)):
-            train, today = np.flatnonzero(sessions == old), np.flatnonzero(sessions == new)
-            _check_classes(person, train, f"session {person.metadata['session'].iloc[train[0]]}")
-            test = today[max(counts) :]
-            predicted: dict[tuple[str, int], np.ndarray] = {}
-            for name, whitening_of in whiteners.items():
-                stale = whitening_of(covs[train])
-                model = LogisticRegression(max_iter=1000)
-                model.fit(tangent_vectors(covs[train], stale), y[train])
-                if name == RIEMANNIAN:
-                    unrepaired = model.predict(tangent_vectors(covs[test], stale))
-                    predicted |= {(UNREPAIRED, count): unrepaired for count in counts}
-                for count in counts:
-                    fresh = whitening_of(covs[today[:count]])
-                    predicted[name, count] = model.predict(tangent_vectors(covs[test], fresh))
-            rows += [
-                {"method": name, "n_unlabelled": count, "held_out": new + 1}
-                | _score(person, answers, y[test])
-                for (name, count), answers in predicted.items()
-            ]
+    for subject in show_progress(trials.subjects, "People", disable=not progress):
+        person = trials.person(subject)
+        covs, y, days = covariances(person.X), person.y, person.groups("session")
+        sessions = [np.flatnonzero(days == day) for day in np.unique(days)]
+        for number, (train, today) in enumerate(pairwise(sessions), start=2):
+            _check_classes(person, train, f"session number {number - 1}")
+            yesterday, test = Centre.of(covs[train]), today[max(counts) :]
+            model = LogisticRegression(class_weight="balanced", max_iter=1000)
+            model.fit(yesterday.tangent_vectors(covs[train]), y[train])
+            for count in counts:
+                first = covs[today[:count]]
+                centres = {
+                    UNREPAIRED: yesterday,
+                    OWN_MEAN: Centre.of(first),
+                    BLENDED: Centre.of(first, earlier=yesterday),
+                }
+                rows += [
+                    {"method": name, "n_unlabelled": count, "test_session": number}
+                    | _row(person, model.predict(centre.tangent_vectors(covs[test])), y[test])
+                    for name, centre in centres.items()
+                ]
     return pd.DataFrame(rows)
 
 
-def _people(trials: Trials, progress: bool) -> Iterator[tuple[Trials, np.ndarray]]:
-    """Each person's trials, and the session of each as 0, 1, ... in time order."""
-    for subject in tqdm(trials.subjects, "People", leave=False, delay=0.5, disable=not progress):
-        person = trials.person(subject)
-        yield person, person.groups("session")
+def _matched_blocks(person: Trials) -> np.ndarray:
+    """Each trial's block within its session, neighbours merged until all sessions have as many."""
+    blocks = pd.Series(held_out_blocks(person)).groupby(person.groups("session"))
+    place = blocks.rank(method="dense").astype(int) - 1
+    return (place * blocks.nunique().min() // blocks.transform("nunique")).to_numpy()
 
 
-def _blocks(person: Trials, sessions: np.ndarray) -> np.ndarray:
-    """Each trial's block within its session."""
-    _check_sessions(person)
-    runs = pd.Series(person.groups()).groupby(sessions)
-    units, n_blocks = runs.rank(method="dense").astype(int) - 1, runs.nunique().min()
-    if n_blocks == 1:
-        # Cues often come in sets of one a class, and splitting a set would unbalance both sides.
-        units, n_blocks = runs.cumcount() // len(person.classes), N_BLOCKS
-    return (units * n_blocks // (units.groupby(sessions).transform("max") + 1)).to_numpy()
-
-
-def _equal_training_sets(
-    person: Trials, sessions: np.ndarray, allowed: np.ndarray
-) -> Iterator[np.ndarray]:
+def _equal_training_sets(person: Trials, allowed: np.ndarray) -> list[np.ndarray]:
     """For each session, its first `allowed` trials of each class, as many in one as in another."""
-    pools = [np.flatnonzero(allowed & (sessions == session)) for session in np.unique(sessions)]
+    days = person.groups("session")
+    pools = [np.flatnonzero(allowed & (days == day)) for day in np.unique(days)]
     for number, pool in enumerate(pools, 1):
         _check_classes(person, pool, f"session number {number} once a block is held out")
     sizes = np.min([np.bincount(person.y[pool]) for pool in pools], axis=0)
-    for pool in pools:
-        yield np.sort(np.concatenate([pool[person.y[pool] == k][:n] for k, n in enumerate(sizes)]))
+    return [
+        np.sort(np.concatenate([pool[person.y[pool] == k][:n] for k, n in enumerate(sizes)]))
+        for pool in pools
+    ]
 
 
 def _checked_counts(trials: Trials, counts: Iterable[int] | None) -> list[int]:
-    _check_sessions(trials)
     sizes = trials.metadata.groupby(["subject", "session"], sort=False).size()
     shortest = sizes[sizes.groupby("subject").cumcount() > 0].min()
     chosen = sorted({n for n in COUNTS if 2 * n <= shortest} if counts is None else set(counts))
@@ -181,8 +140,7 @@ def _check_sessions(trials: Trials) -> None:
     n_sessions = trials.metadata.groupby("subject")["session"].nunique()
     if alone := n_sessions.index[n_sessions < 2].tolist():
         raise ValueError(
-            f"Subject {alone[0]} has one session, and drift needs two. Leave them out, or see "
-            "runs_as_sessions."
+            f"Subject {alone[0]} has one session, and drift needs two. Leave them out."
         )
 
 
@@ -191,15 +149,17 @@ def _check_classes(person: Trials, train: np.ndarray, where: str) -> None:
         raise ValueError(f"Subject {person.subjects[0]} has no {missing[0]} trial in {where}.")
 
 
-def _score(person: Trials, predicted: np.ndarray, truth: np.ndarray) -> dict[str, Any]:
+def _row(person: Trials, predicted: np.ndarray, truth: np.ndarray) -> dict[str, Any]:
     """The columns that `helpers.plots` and `helpers.say` read."""
-    correct = predicted == truth
+    sizes = np.unique(truth, return_counts=True)[1]
     return {
         "subject": person.subjects[0],
         "budget": "all",
-        "accuracy": correct.mean(),
-        "n_correct": correct.sum(),
+        "accuracy": np.mean(predicted == truth),
+        "balanced_accuracy": float(balanced_accuracy(truth, predicted)),
+        "n_correct": np.sum(predicted == truth),
         "n_test": len(truth),
+        "n_balanced": len(sizes) ** 2 / np.sum(1 / sizes),
         "n_classes": len(person.classes),
         "source": person.source,
     }
