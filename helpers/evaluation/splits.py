@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from helpers.data.trials import Trials
+from helpers.data.trials import METADATA_COLUMNS, Trials
 
 Budget = int | str
 Fold = tuple[np.ndarray, np.ndarray]  # positions of the trials to learn from, and to test on
@@ -133,8 +133,8 @@ def person_splits(
     if not chosen:
         raise ValueError(f"The protocol holds out no trial of subject {person.subjects[0]}.")
     for number, (pool, test) in enumerate(chosen):
-        pool, first = np.sort(pool), person.metadata.iloc[np.min(test)]
-        _check_fold(person, pool, test, budgets)
+        first = {name: person.metadata[name].iloc[np.min(test)] for name in METADATA_COLUMNS}
+        _check_fold(person, pool := np.sort(pool), test, budgets, **first)
         rng = np.random.default_rng([random_state, number, *person.y])
         rank = rng.permutation(len(person))
 
@@ -153,9 +153,9 @@ def person_splits(
 
 
 def _check_fold(
-    person: Trials, pool: np.ndarray, test: np.ndarray, budgets: Sequence[Budget]
+    person: Trials, pool: np.ndarray, test: np.ndarray, budgets: Sequence[Budget], **where: Any
 ) -> None:
-    subject, session, run = person.metadata.iloc[np.min(test)][["subject", "session", "run"]]
+    subject, session, run = where.values()
     if np.isin(test, pool).any():
         raise ValueError(f"The protocol trains on test trials of subject {subject}.")
     counts = np.bincount(person.y[pool], minlength=len(person.classes))

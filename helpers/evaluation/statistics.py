@@ -39,9 +39,9 @@ def estimate(values: ArrayLike, bounds: tuple[float, float] | None = None) -> Es
     """The mean of one value a person, with its 95% interval.
 
     It is Student's t interval, with two exceptions. People who lent each other their trials agree
-    or disagree in pairs, which can double the variance of their mean, so it is doubled for such
-    `person_scores`. And values that all tie show no spread, so their interval allows for the share
-    of people whom a sample of this size can miss, lying anywhere within `bounds`.
+    or disagree in pairs, which can double the variance of their mean, so for such `person_scores`
+    it is a little more than doubled. And values that all tie show no spread, so their interval
+    allows for the share of people whom a sample of this size can miss, anywhere within `bounds`.
 
     Parameters
     ----------
@@ -62,7 +62,7 @@ def estimate(values: ArrayLike, bounds: tuple[float, float] | None = None) -> Es
     """
     sample = _checked(values)
     mean, n = float(sample.mean()), len(sample)
-    if n > 1 and np.ptp(sample) <= 1e-9 * max(1, abs(mean)):
+    if _all_tie(sample):
         missed, reach = 1 - 0.025 ** (1 / n), max(1, abs(mean))
         low, high = (mean + missed * (bound - mean) for bound in bounds or (-reach, reach))
         half = max(mean - low, high - mean)
@@ -70,7 +70,7 @@ def estimate(values: ArrayLike, bounds: tuple[float, float] | None = None) -> Es
             Estimate(mean, low, high, n) if bounds else Estimate(mean, mean - half, mean + half, n)
         )
     else:
-        found = _student(sample, _variance(sample) * (2 if _facts(values).get("mutual") else 1))
+        found = _student(sample, shared=np.inf if _facts(values).get("mutual") else 0)
     if bounds is None:
         return found
     return found._replace(low=max(found.low, bounds[0]), high=min(found.high, bounds[1]))
@@ -112,10 +112,10 @@ def paired_difference(first: pd.Series, second: pd.Series, step: float | None = 
     differences = _checked(first.rename(str) - second.rename(str))
     sides = [(side.to_numpy(float), _facts(side)) for side in (first, second)]
     step = step or max(abs(side.mean()) * facts.get("step", 0) for side, facts in sides)
-    variance = _variance(differences)
+    if not step and _all_tie(differences):
+        return estimate(differences)
     shared = sum(_variance(side) * facts.get("mutual", 0) for side, facts in sides)
-    variance = max(variance + min(variance, shared), step**2)
-    return _student(differences, variance) if variance > 1e-18 else estimate(differences)
+    return _student(differences, shared, step)
 
 
 def annotate(scores: pd.Series, n_trials: float, chance: float, borrows: bool) -> pd.Series:
@@ -125,7 +125,7 @@ def annotate(scores: pd.Series, n_trials: float, chance: float, borrows: bool) -
     if borrows:
         variance = _variance(scores.to_numpy())
         noise = (scores * (1 - scores)).mean() / n_trials if n_trials else variance
-        learns = _student(scores.to_numpy(), 2 * variance).low > chance
+        learns = _student(scores.to_numpy(), shared=variance).low > chance
         facts["mutual"] = float(noise / variance) if learns and 0 < noise < variance else 1.0
     scores.attrs = facts
     return scores
@@ -161,7 +161,16 @@ def _variance(sample: np.ndarray) -> float:
     return float(sample.var(ddof=1)) if len(sample) > 1 else 1.0
 
 
-def _student(sample: np.ndarray, variance: float) -> Estimate:
-    mean, n = float(sample.mean()), len(sample)
+def _all_tie(sample: np.ndarray) -> bool:
+    return bool(len(sample) > 1 and np.ptp(sample) <= 1e-9 * max(1, abs(sample.mean())))
+
+
+def _student(sample: np.ndarray, shared: float = 0.0, step: float = 0.0) -> Estimate:
+    """The t interval, where up to `shared` of the variance is common to pairs of people.
+
+    A term that two people share enters the mean twice, and hides some of their spread as well.
+    """
+    mean, n, variance = float(sample.mean()), len(sample), _variance(sample)
+    variance = max(variance + min(variance, shared) * n / max(n - 2, 1), step**2)
     half = float(stats.t.ppf(0.975, n - 1) * np.sqrt(variance / n)) if n > 1 else np.inf
     return Estimate(mean, mean - half, mean + half, n)

@@ -12,7 +12,7 @@ import os, numpy as np
 from helpers.data.cache import cached_arrays
 {}
 for key in range(30):
-    got = cached_arrays("kind", key, lambda: dict(a=np.full(50_000, key)))
+    got = cached_arrays("kind", lambda key: dict(a=np.full(50_000, key)), key)
     assert (got["a"] == key).all()
 """
 
@@ -23,12 +23,38 @@ def folder(tmp_path, monkeypatch):
     return tmp_path / "mon café"
 
 
-def fetch(value, key="key"):
-    return cached_arrays("kind", key, lambda: {"a": np.full(3, value), "b": np.zeros(2)})["a"][0]
+def compute(value):
+    return {"a": np.full(3, value), "b": np.zeros(2)}
 
 
-def test_a_result_is_kept_for_its_key_alone():
-    assert (fetch(1), fetch(2), fetch(3, key="other")) == (1, 1, 3)
+def fetch(value):
+    return cached_arrays("kind", compute, value)["a"][0]
+
+
+def noise(*_):
+    return {"a": np.random.default_rng().random(1)}
+
+
+def test_a_result_is_kept_for_its_arguments_alone():
+    arguments = [
+        1,
+        1.0,
+        "1",
+        np.ones(2),
+        np.ones(2, int),
+        np.ones((2, 1)),
+        {1, 2},
+        lambda: 1,
+        lambda: 2,
+    ]
+    first, again = ([cached_arrays("kind", noise, a)["a"][0] for a in arguments] for _ in range(2))
+    assert first == again and len(set(first)) == len(arguments)
+
+
+def test_what_cannot_be_fingerprinted_is_not_cached(folder):
+    unreadable = (k for k in range(3))
+    assert len({cached_arrays("kind", noise, unreadable)["a"][0] for _ in range(2)}) == 2
+    assert not folder.exists()
 
 
 def test_no_damage_to_a_file_gives_a_wrong_result(folder):
@@ -38,7 +64,7 @@ def test_no_damage_to_a_file_gives_a_wrong_result(folder):
     for at in range(0, len(sound), 7):
         for damaged in (sound[:at], sound[:at] + bytes([sound[at] ^ 16]) + sound[at + 1 :]):
             path.write_bytes(damaged)
-            got = cached_arrays("kind", "key", lambda: {"a": np.full(3, 1), "b": np.zeros(2)})
+            got = cached_arrays("kind", compute, 1)
             assert {k: v.tolist() for k, v in got.items()} == {"a": [1, 1, 1], "b": [0, 0]}
 
 

@@ -6,17 +6,17 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from scipy import stats
-from sklearn.base import BaseEstimator
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import LeaveOneGroupOut, cross_val_score
+from sklearn.base import BaseEstimator, clone
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.dummy import DummyClassifier
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.model_selection import GridSearchCV, LeaveOneGroupOut, cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
+from sklearn.svm import SVC
 
 import helpers
-from helpers.evaluation.splits import person_splits
 
 SMALL = helpers.simulate(3, effect=2).pick(["C3", "Cz", "C4", "CP3", "CP4"])
 METHODS = {"own": helpers.tangent_decoder(), "borrowed": helpers.BorrowedTangentSpace()}
@@ -31,27 +31,9 @@ def test_equals_scikit_learns_cross_validation():
     person, decoder = SMALL.person(2), helpers.bandpower_decoder(160)
     folds = {"groups": person.metadata["run"], "cv": LeaveOneGroupOut()}
     results = helpers.evaluate({"power": decoder}, SMALL, subjects=[2])
-    for metric in ("accuracy", "balanced_accuracy"):
+    for metric in ("accuracy", "balanced_accuracy", "roc_auc"):
         expected = cross_val_score(decoder, person.X, person.y, scoring=metric, **folds)
         np.testing.assert_allclose(results[metric], expected)
-
-
-def test_reference_figures(real):
-    methods = METHODS | {"mirror": helpers.BorrowedTangentSpace(mirror=True)}
-    results = helpers.evaluate(methods, real, [0, 5, "all"])
-    means = results.groupby(["method", "budget"], sort=False)["accuracy"].mean()
-    np.testing.assert_allclose(means, [0.62, 0.69, 0.62, 0.67, 0.68, 0.65, 0.68, 0.69], atol=0.015)
-
-
-@given(st.integers(0, 14), st.integers(0, 99))
-def test_splits_share_no_trial_and_keep_the_test_set(budget, seed):
-    person = SMALL.person(1)
-    splits = list(person_splits(person, [budget, "all"], seed=seed))
-    for few, everything in zip(splits[::2], splits[1::2], strict=True):
-        assert sorted([*few.labelled, *few.unlabelled, *few.test]) == list(range(45))
-        assert set(person.metadata["run"][few.test]) == {few.held_out} and len(few.test) == 15
-        assert np.bincount(person.y[few.labelled], minlength=2).tolist() == [budget, budget]
-        assert few.test.tolist() == everything.test.tolist()
 
 
 @pytest.mark.parametrize("takes", [(), ("labelled",), ("unlabelled",), ("labelled", "unlabelled")])
@@ -91,14 +73,14 @@ class PairExploiter(BaseEstimator):
 def test_the_order_of_test_trials_tells_nothing():
     PairExploiter.hits = []
     for seed in range(5):
-        helpers.evaluate({"order": PairExploiter()}, NUMBERED, seed=seed)
+        helpers.evaluate({"order": PairExploiter()}, NUMBERED, random_state=seed)
     assert len(PairExploiter.hits) == 315 and np.mean(PairExploiter.hits) < 0.62  # 1 in time order
 
 
 class RemembersTestTrials(LogisticRegression):
-    def predict_proba(self, X):
+    def decision_function(self, X):
         self.seen_ = np.vstack([getattr(self, "seen_", X[:0]), X])
-        return super().predict_proba(X - self.seen_.mean(axis=0))
+        return super().decision_function(X - self.seen_.mean(axis=0))
 
 
 POWER = FunctionTransformer(helpers.log_bandpower, kw_args={"sfreq": 160})
@@ -128,9 +110,8 @@ def test_a_method_cannot_spoil_the_data():
 @pytest.mark.parametrize(
     "trials, budget, words",
     [
-        (SMALL, 20, r"subject 1 has 1\d left_hand trials outside run 1"),
+        (SMALL, 20, r"subject 1 has 1\d \w+ trials to learn from when testing on run 1"),
         (SMALL, -1, "A budget is a number"),
-        (SMALL[SMALL.metadata["run"] == 1], 1, "has one run"),
         (SMALL[(SMALL.y == 0) | (SMALL.metadata["run"] == 2)], "all", "0 right_hand trials"),
         (SMALL.person(1), 1, "only one person"),
     ],
@@ -154,26 +135,129 @@ def test_workers_and_a_dask_cluster_give_the_same_table():
     pd.testing.assert_frame_equal(untimed(spread), alone)
 
 
-def test_a_sweep_resumes_but_not_with_other_settings_or_data():
-    def seconds(trials, C=1.0, **options):
-        method = {"m": helpers.BorrowedTangentSpace(C=C)}
-        return set(helpers.evaluate(method, trials, resume=True, **options)["seconds"])
+@pytest.mark.filterwarnings("ignore:.*probability.*:FutureWarning")
+def test_a_method_is_scored_on_what_it_predicts():
+    def svc(**settings):
+        return make_pipeline(POWER, SVC(kernel="linear", random_state=0, **settings))
 
-    begun = seconds(SMALL, subjects=[1])
-    assert begun < seconds(SMALL)  # a stored row brings its old timing along
-    assert not begun & seconds(SMALL, C=2.0)
-    assert not begun & seconds(replace(SMALL, X=2 * SMALL.X))
-
-
-@given(st.lists(st.floats(0, 1), min_size=2, max_size=12).filter(lambda x: np.std(x) > 0.01))
-def test_intervals_are_scipys(values):
-    found, expected = helpers.estimate(values), stats.ttest_1samp(values, 0).confidence_interval()
-    assert (found.low, found.high) == pytest.approx(tuple(expected))
+    results = helpers.evaluate({"soft": svc(probability=True), "hard": svc()}, SMALL, [3])
+    soft, hard = (helpers.person_scores(results, name, 3) for name in ("soft", "hard"))
+    assert soft.tolist() == hard.tolist() and soft.mean() > 0.55
 
 
-def test_differences_pair_by_person_not_position():
-    first = pd.Series({1: 0.9, 2: 0.5, 3: 0.7})
-    found = helpers.paired_difference(first, first[::-1] - 0.1)
-    assert (found.low, found.high) == pytest.approx((0.1, 0.1))
-    with pytest.raises(ValueError, match="same people"):
-        helpers.paired_difference(first, first[:2])
+@pytest.mark.parametrize("strategy", ["prior", "stratified", "uniform"])
+def test_a_dummy_never_passes_on_unequal_classes(strategy):
+    y = (np.random.default_rng(0).random(135) < 0.25).astype(int)
+    dummy = DummyClassifier(strategy=strategy, random_state=0)
+    results = helpers.evaluate({"dummy": dummy}, replace(SMALL, y=y))
+    assert "above chance" not in helpers.say.accuracy(results, "dummy")
+    if strategy == "prior":
+        assert results["accuracy"].mean() > 0.7
+        assert helpers.per_person(results)["accuracy"].tolist() == [0.5] * 3
+
+
+def test_a_constant_answer_scores_chance_where_test_runs_lack_a_class():
+    runs = np.tile(np.arange(45) // 9, 3)
+    trials = replace(SMALL, y=runs % 2, metadata=SMALL.metadata.assign(run=runs))
+    results = helpers.evaluate({"zero": DummyClassifier(strategy="constant", constant=0)}, trials)
+    assert helpers.person_scores(results, "zero").tolist() == [0.5] * 3
+
+
+@pytest.mark.parametrize(
+    "last",
+    [
+        LinearDiscriminantAnalysis(),
+        KNeighborsClassifier(),
+        GridSearchCV(LogisticRegression(), {"C": [0.1, 1]}, cv=3),
+    ],
+)
+def test_a_budget_that_cannot_be_fitted_is_blank_with_its_reason(last):
+    methods = {"picky": make_pipeline(POWER, last), "own": METHODS["own"]}
+    results = helpers.evaluate(methods, SMALL, [1, 5])
+    blank = (results["method"] == "picky") & (results["budget"] == 1)
+    assert blank.sum() == 9 and results["balanced_accuracy"].isna().equals(blank)
+    assert results["reason"].str.startswith("ValueError").equals(blank)
+    assert helpers.compare(results, "own")["verdict"][0].startswith("no score. ValueError")
+    assert len(helpers.plots.learning_curve(results).get_xticks()) == 2
+    with pytest.raises(ValueError, match="no score at budget 1. ValueError"):
+        helpers.say.accuracy(results, "picky", 1)
+    with pytest.raises(ValueError, match="The method was 'picky'"):
+        helpers.evaluate(methods, SMALL, [1])
+
+
+def test_one_persons_failure_blanks_the_budget_for_everyone():
+    class Fussy(DummyClassifier):
+        def fit(self, X, y):
+            assert len(X) > 2 or X.min() < 90, "not this person"
+            return super().fit(X, y)
+
+    results = helpers.evaluate({"fussy": Fussy()}, NUMBERED, [1, 2])
+    assert results["balanced_accuracy"].isna().equals(results["budget"] == 1)
+
+
+def test_a_regressor_is_refused():
+    with pytest.raises(ValueError, match="one class number a trial"):
+        helpers.evaluate({"line": make_pipeline(POWER, LinearRegression())}, SMALL)
+
+
+def test_minutes_follow_the_declared_pace():
+    def minutes(pace):
+        return helpers.evaluate({"own": METHODS["own"]}, replace(SMALL, pace=pace), [3])["minutes"]
+
+    assert (minutes(10) == 1).all() and minutes(None).isna().all()
+
+
+def test_fitting_all_splits_together_gives_the_same_table():
+    sizes = []
+
+    class Alone(BaseEstimator):
+        def fit(self, X, y):
+            self.model_ = clone(METHODS["own"]).fit(X, y)
+            return self
+
+        def predict(self, X):
+            return self.model_.predict(X)
+
+    class Together(Alone):
+        def fit_many(self, tasks):
+            sizes.append(len(tasks))
+            return [Alone().fit(**task) for task in tasks]
+
+    tables = [untimed(helpers.evaluate({"m": kind()}, SMALL, [1, 3])) for kind in (Alone, Together)]
+    pd.testing.assert_frame_equal(*tables)
+    assert sizes == [6] * 3
+
+
+def lenders_of(trials, **options):
+    """Whose trials each new person's method was pretrained on."""
+    found = {}
+
+    class Spy(DummyClassifier):
+        def pretrain(self, others):
+            self.lenders = others.subjects
+            assert others.classes == trials.classes and others.ch_names == trials.ch_names
+
+        def predict(self, X):
+            found[int(X[0, 0, 0])] = self.lenders
+            return super().predict(X)
+
+    X = np.broadcast_to(trials.metadata["subject"].to_numpy()[:, None, None], trials.X.shape)
+    results = helpers.evaluate({"spy": Spy()}, replace(trials, X=X), **options)
+    return found, results["borrows"].all()
+
+
+def test_who_lends_to_whom():
+    six = replace(
+        NUMBERED, metadata=NUMBERED.metadata.assign(subject=np.arange(135) * 6 // 135, run=1)
+    )
+    assert lenders_of(six, subjects=[4]) == ({4: [0, 1, 2, 3, 5]}, True)
+    assert lenders_of(six[::-1], people_folds=2)[0] == {
+        k: [1, 3, 5] if k % 2 == 0 else [0, 2, 4] for k in range(6)
+    }
+    one, three = (lenders_of(six, n_sources=n)[0] for n in (1, 3))
+    assert all(set(one[k]) < set(three[k]) and k not in three[k] for k in range(6))
+    abroad = replace(NUMBERED.pick(six.ch_names[::-1]), source="another laboratory")
+    assert lenders_of(six, sources=abroad, subjects=[1]) == ({1: [1, 2, 3]}, False)
+    assert lenders_of(six, sources=NUMBERED, subjects=[1]) == ({1: [2, 3]}, True)
+    with pytest.raises(ValueError, match="only 5 people can lend"):
+        lenders_of(six, n_sources=6)

@@ -1,4 +1,5 @@
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -19,6 +20,7 @@ def test_sentences_follow_their_numbers():
     )
     assert say.gap("A", SCORES, "B", SCORES + [0.1, 0.11, 0.12]).endswith("a resolved loss.")
     assert say.gap("A", SCORES, "B", SCORES).endswith("not resolved.")
+    assert say.gap("A", SCORES, "B", SCORES + [0, 0.01, -0.01]).endswith("same within 5 points.")
     assert "no interval), not resolved" in say.gap("A", SCORES[:1], "B", SCORES[:1] - 0.3)
 
 
@@ -39,3 +41,18 @@ def test_a_learning_curve_draws_the_means_in_the_methods_colour(simulated):
     assert line.get_ydata() == pytest.approx(means) and line.get_color() == "#E69F00"
     with pytest.raises(ValueError, match="several budgets"):
         plots.by_person(results)
+
+
+def test_the_plot_of_differences_draws_the_table(simulated):
+    methods = {"Own": helpers.tangent_decoder(), "$Lent": helpers.BorrowedTangentSpace()}
+    results = helpers.evaluate(methods, simulated.pick(["C3", "C4"]), [0, "all", 2])
+    ax, table = plots.differences(results, "Own"), helpers.compare(results, "Own")
+    bars = [marks.get_segments()[0][:, 1] for marks in ax.collections[1::2]]
+    assert ax.lines[0].get_ydata() == pytest.approx(100 * table["difference"].to_numpy())
+    assert np.array(bars) == pytest.approx(100 * table[["low", "high"]].to_numpy())
+    assert [label.get_text() for label in ax.get_xticklabels()] == [
+        "0\n(against chance)",
+        "2",
+        "all",
+    ]
+    ax.figure.canvas.draw()
