@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from helpers.report.settings import InputError
+from helpers.report.reading.refusal import InputError
 
 if TYPE_CHECKING:
     from helpers.report.make import Report, make_report

@@ -7,12 +7,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from helpers.report.settings import BAND, PERMUTATIONS, InputError
+from helpers.report.plan import EVOKED, N_PERMUTATIONS
+from helpers.report.reading.options import add_arguments
+from helpers.report.reading.refusal import InputError
+from helpers.report.words import hertz, printable, seconds
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{self.prog}: {message} (see --help)\n")
+        self.exit(2, f"{self.prog}: {printable(message)} (see --help)\n")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -28,9 +31,8 @@ def _parser() -> argparse.ArgumentParser:
         type=Path,
         metavar="PATH",
         help="one person's runs in time order, or a BIDS folder: EDF, BDF, GDF, BrainVision, "
-        "EEGLAB, FIF (raw or epochs), XDF, or an OpenBCI or muse-lsl table",
+        "EEGLAB, FIF (raw or epochs), XDF, or a table of samples",
     )
-    add("--classes", nargs="+", metavar="NAME", help="events to tell apart; omit it to list them")
     add(
         "--out",
         type=Path,
@@ -39,34 +41,21 @@ def _parser() -> argparse.ArgumentParser:
         help="folder for report.html and results.csv (default: eeg-report)",
     )
     add(
-        "--band",
-        nargs=2,
-        type=float,
-        default=BAND,
-        metavar=("LOW", "HIGH"),
-        help="pass band in Hz (default: 8 32)",
+        "--evoked",
+        action="store_true",
+        help="look for a response such as the P300, not for a change in the rhythms; the band "
+        f"is then {hertz(EVOKED.band)} and the window {seconds(EVOKED.window)} by default",
     )
     add(
-        "--window",
-        nargs=2,
-        type=float,
-        metavar=("START", "STOP"),
-        help="seconds after the event (default: 0 3)",
+        "--permutations",
+        dest="n_permutations",
+        type=int,
+        default=N_PERMUTATIONS,
+        metavar="N",
+        help="shuffles in the main test (default: %(default)s)",
     )
-    add("--sessions", action="store_true", help="each file is a day, not a run")
-    add(
-        "--events",
-        nargs="+",
-        action="extend",
-        type=Path,
-        default=[],
-        metavar="TABLE",
-        help="for each recording, a table with the columns onset (seconds) and label",
-    )
-    add("--exclude", nargs="+", default=(), metavar="CHANNEL", help="channels to leave out")
-    add("--sfreq", type=float, metavar="HZ", help="sampling rate of tables without timestamps")
-    add("--permutations", type=int, default=PERMUTATIONS, metavar="N", help="default: %(default)s")
     add("--demo", action="store_true", help="report on a simulated person, recorded on two days")
+    add_arguments(parser)
     return parser
 
 
@@ -80,20 +69,16 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Windows pipes cannot hold every name
     try:
-        from helpers.report.make import demo_trials, make_report
+        from helpers.report.make import OUTPUTS, demo_trials, make_report
 
         report = make_report(demo_trials() if demo else paths, progress=True, **options)
     except InputError as error:
-        print(f"eeg-report: {_printable(str(error))}", file=sys.stderr)
+        lines = f"eeg-report: {error}".split("\n")
+        print(*map(printable, lines), sep="\n", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("eeg-report: interrupted.", file=sys.stderr)
         return 130
-    print(_printable(report.verdict))
-    print(f"\nWrote {options['out'] / 'report.html'} and {options['out'] / 'results.csv'}")
+    written = " and ".join(str(options["out"] / name) for name in OUTPUTS)
+    print(f"{report.verdict}\n\nWrote {printable(written)}")
     return 0
-
-
-def _printable(text: str) -> str:
-    """Keep control characters in the files' names and labels from acting on the terminal."""
-    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)

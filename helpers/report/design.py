@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from helpers.data.trials import Trials
-from helpers.evaluation.fair_shuffles import Shuffle, choose_shuffle, number_changes
-from helpers.report.settings import InputError, counted, listing
+from helpers.evaluation.control_views import UnsupportedError
+from helpers.evaluation.shuffles import Shuffle, choose_shuffle, number_changes
+from helpers.evaluation.splits import contiguous_blocks
+from helpers.report.reading.refusal import InputError, listing
 
 MIN_TRIALS = 5  # of each class
-MAX_TRIALS = 4000
-N_BLOCKS = 5
 MAX_FOLDS = 10
 
 
@@ -22,108 +22,122 @@ class Design:
 
     Attributes
     ----------
-    keep : ndarray of bool
-        The person's trials that are used. The other arrays cover only these.
+    used : ndarray of int
+        Positions of the person's trials that are used. `y` and `folds` cover only these.
     folds : ndarray of int
         The run or block in which each trial is held out.
     shuffle : Shuffle or None
         None where no permutation test would be fair.
-    scorable : bool
-        See `is_scorable`.
-    n_independent : int
+    n_independent : float
         Roughly how many balanced, independent trials would carry the same evidence.
+    n_overlapping : int
+        Trials whose window begins before the last one's ends.
     """
 
-    keep: np.ndarray
+    used: np.ndarray
+    y: np.ndarray
     folds: np.ndarray
     fold_name: str
     shuffle: Shuffle | None
-    scorable: bool
-    n_independent: int
-    notes: list[str]
+    n_independent: float
+    n_overlapping: int
 
-    def folded(self, trials: Trials, only: np.ndarray | slice = slice(None)) -> Trials:
-        """The kept `trials`, or `only` some, with folds as the runs that the lessons hold out."""
-        positions = np.flatnonzero(self.keep)[only]
-        kept = trials if len(positions) == len(trials) else trials[positions]
-        return replace(kept, metadata=kept.metadata.assign(session=1, run=self.folds[only] + 1))
+    @property
+    def scorable(self) -> bool:
+        """Whether every class is left to train on, whichever fold is held out."""
+        return _is_scorable(self.y, self.folds)
+
+    def folded(self, trials: Trials) -> Trials:
+        """The used `trials`, with the folds as the runs of one day."""
+        used = trials if len(self.used) == len(trials) else trials[self.used]
+        return replace(used, metadata=used.metadata.assign(session=1, run=self.folds + 1))
+
+    def only(self, sound: np.ndarray) -> Design:
+        """The design for those of the person's trials that the mask `sound` marks."""
+        narrowed = self._keep(sound[self.used])
+        if not narrowed._can_stand_in_for(self):
+            raise UnsupportedError("Too few trials have sound data at that time.")
+        return narrowed
+
+    def at_most(self, n_trials: float) -> Design:
+        """The design for the first trials of each fold, unless a rare class needs them all."""
+        if len(self.y) <= n_trials:
+            return self
+        order = np.argsort(self.folds, kind="stable")
+        place = np.argsort(order) - np.searchsorted(self.folds[order], self.folds)
+        narrowed = self._keep(place < np.bincount(self.folds)[self.folds] * n_trials / len(self.y))
+        return narrowed if narrowed._can_stand_in_for(self) else self
+
+    def on_its_own(self) -> Design:
+        """The design for trials that are `folded` already."""
+        return replace(self, used=np.arange(len(self.used)))
+
+    def _keep(self, keep: np.ndarray) -> Design:
+        return replace(
+            self,
+            used=self.used[keep],
+            y=self.y[keep],
+            folds=self.folds[keep],
+            shuffle=None if self.shuffle is None else self.shuffle[keep],
+            n_independent=max(1, self.n_independent * keep.mean()),
+        )
+
+    def _can_stand_in_for(self, whole: Design) -> bool:
+        counts = np.bincount(self.y, minlength=whole.y.max() + 1)
+        return counts.min() >= MIN_TRIALS and self.scorable
 
 
 def make_design(trials: Trials) -> Design:
     """Plan the analysis from the labels and the onsets, without a look at the signal."""
-    _check_counts(trials)
+    _check_counts(trials.y, trials)
     y, runs = trials.y, number_changes(trials.groups())
     shuffle = choose_shuffle(y, runs)
-    folds, fold_name = _spread(trials.groups(), MAX_FOLDS), "run"
-    if trials.groups().max() >= MAX_FOLDS:
-        fold_name = "group of runs"
-    if not is_scorable(y, folds):
+    n_runs = trials.groups().max() + 1
+    folds = trials.groups() * min(n_runs, MAX_FOLDS) // n_runs
+    fold_name = "run" if n_runs <= MAX_FOLDS else "group of runs"
+    if not _is_scorable(y, folds):
         # What is shuffled together stays together, or a part of it would give the rest away.
         whole = number_changes(y, runs)
         if shuffle is not None:
             whole = shuffle.groups if shuffle.in_sets else shuffle.units
-        first_of_whole = np.searchsorted(whole, whole)
-        folds, fold_name = number_changes(first_of_whole * N_BLOCKS // len(y)), "contiguous block"
-    if not is_scorable(y, folds):  # a class lies in one stretch: score it, but test nothing
-        folds, shuffle = np.arange(len(y)) * N_BLOCKS // len(y), None
+        folds = contiguous_blocks(whole)
+        fold_name = "contiguous block"
+    if not _is_scorable(y, folds):  # a class lies in one stretch: score it, but test nothing
+        folds, shuffle = contiguous_blocks(np.arange(len(y))), None
 
     # Shifting each run far from the others keeps windows of different runs from overlapping.
     onsets = trials.metadata["onset"].to_numpy(float) + 1e7 * runs
     length = trials.times[-1] - trials.times[0] - 1.5 / trials.sfreq
-    previous_fold_ends = np.r_[-np.inf, onsets + length][
-        np.searchsorted(np.maximum.accumulate(folds), folds)
-    ]
-    keep = ~(onsets < previous_fold_ends)
-    notes = []
-    if overlapping := np.sum(np.diff(onsets) < length):
-        notes.append(
-            f"The window of {counted(overlapping, 'trial')} overlaps the one before. The test "
-            "allows for that, but a shorter --window would part the classes better."
-        )
-    if not keep.all():
-        notes.append(f"Dropped {counted(np.sum(~keep), 'trial')}: overlapping another block.")
-    _check_counts(trials, keep)
+    first_of_fold = np.searchsorted(np.maximum.accumulate(folds), folds)
+    keep = ~(onsets < np.r_[-np.inf, onsets + length][first_of_fold])
+    _check_counts(y[keep], trials)
 
-    independent = _count_apart(onsets[keep], length)
-    shuffle = None if shuffle is None else shuffle[keep]
-    units = number_changes(y, runs) if shuffle is None else shuffle.units
-    independent = min(independent, len(np.unique(units)))
+    units = number_changes(y, runs)[keep] if shuffle is None else shuffle.units[keep]
     shares = np.bincount(y[keep]) / keep.sum()
-    balance = len(shares) ** 2 / np.sum(1 / shares)  # 1 where the classes are equal
-    scorable = is_scorable(y[keep], folds[keep])
+    balanced = keep.sum() * len(shares) ** 2 / np.sum(1 / shares)  # all, if the classes are equal
     return Design(
-        keep=keep,
-        folds=number_changes(folds[keep]) if fold_name == "contiguous block" else folds,
+        used=np.flatnonzero(keep),
+        y=y[keep],
+        folds=folds[keep],
         fold_name=fold_name,
-        shuffle=shuffle if scorable else None,
-        scorable=scorable,
-        n_independent=max(1, round(min(independent, balance * keep.sum()))),
-        notes=notes,
+        shuffle=shuffle[keep] if shuffle and _is_scorable(y[keep], folds[keep]) else None,
+        n_independent=round(min(_count_apart(onsets[keep], length), len(set(units)), balanced)),
+        n_overlapping=int(np.sum(np.diff(onsets) < length)),
     )
 
 
-def _check_counts(trials: Trials, keep: np.ndarray | slice = slice(None)) -> None:
-    counts = np.bincount(trials.y[keep], minlength=len(trials.classes))
+def _check_counts(y: np.ndarray, trials: Trials) -> None:
+    counts = np.bincount(y, minlength=len(trials.classes))
     if counts.min() < MIN_TRIALS:
         have = [f"{n} of {name!r}" for n, name in zip(counts, trials.classes, strict=True)]
+        advice = " The rest overlap another block: shorten --window." * (len(y) < len(trials))
         raise InputError(
             f"Too few trials: each class needs {MIN_TRIALS} usable ones, and there are "
-            f"{listing(have)}."
-        )
-    if counts.sum() > MAX_TRIALS:
-        raise InputError(
-            f"{counts.sum()} trials are above the size limit of {MAX_TRIALS} a person."
+            f"{listing(have)}.{advice}"
         )
 
 
-def _spread(runs: np.ndarray, n_folds: int) -> np.ndarray:
-    """Merge neighbouring runs, where there are more than `n_folds`."""
-    n_runs = runs.max() + 1
-    return runs * min(n_runs, n_folds) // n_runs
-
-
-def is_scorable(y: np.ndarray, folds: np.ndarray) -> bool:
-    """Whether every class is left to train on, whichever fold is held out."""
+def _is_scorable(y: np.ndarray, folds: np.ndarray) -> bool:
     return all(set(y[folds != fold]) == set(y) for fold in np.unique(folds))
 
 

@@ -2,127 +2,132 @@
 
 from __future__ import annotations
 
+import numbers
 import os
-import sys
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
-from tqdm.auto import tqdm
 
 from helpers.data.cache import atomic_path
 from helpers.data.trials import Trials
-from helpers.report.analysis import Findings, analyse
-from helpers.report.reading.files import find_files
-from helpers.report.reading.people import people_in_files, people_in_trials
-from helpers.report.settings import BAND, PERMUTATIONS, InputError, Settings
-from helpers.report.verdict import overall_verdict, results_table
+from helpers.progress import progress as progress_bar
+from helpers.report.analysis import STEPS, Findings, Group, analyse, pool
+from helpers.report.plan import EVOKED, N_PERMUTATIONS, PERMUTATION_LIMITS, RHYTHMS, Plan
+from helpers.report.reading.options import ReadOptions
+from helpers.report.reading.refusal import InputError
+from helpers.report.reading.study import Study, open_study
+from helpers.report.table import results_table, write_table
+from helpers.report.verdict import overall_verdict
 
-Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 OUTPUTS = ("report.html", "results.csv")
-STEPS_A_PERSON = 5
 
 
 @dataclass(frozen=True)
 class Report:
-    """The `verdict` in plain words, the `results` as in results.csv, and each person's findings."""
+    """What `make_report` found.
+
+    Attributes
+    ----------
+    verdict : str
+        In plain words, as the command prints it.
+    results : DataFrame
+        A row a person, as in results.csv.
+    people : list of Findings
+        Each person's scores, controls, curve and notes.
+    group : Group or None
+        The same, pooled, where two or more people could be tested.
+    """
 
     verdict: str
     results: pd.DataFrame = field(repr=False)
     people: list[Findings] = field(repr=False)
+    group: Group | None = field(repr=False)
 
 
 def make_report(
-    data: Paths | Trials,
+    data: Any,
     classes: Sequence[str | int] | None = None,
     out: str | os.PathLike[str] | None = None,
     *,
-    band: Sequence[float] = BAND,
+    evoked: bool = False,
+    band: Sequence[float] | None = None,
     window: Sequence[float] | None = None,
-    sessions: bool = False,
-    events: Paths = (),
-    exclude: Sequence[str] = (),
-    sfreq: float | None = None,
-    permutations: int = PERMUTATIONS,
-    seed: int = 0,
+    n_permutations: int = N_PERMUTATIONS,
+    random_state: int = 0,
     progress: bool = False,
+    **reading: Any,
 ) -> Report:
     """Test whether the classes can be decoded, and run the course's checks on the result.
 
     Parameters
     ----------
-    data : path, list of paths, or Trials
+    data : path, Trials, mne.io.Raw or mne.Epochs, or a list of paths, Raw or Epochs
         One person's runs in time order, a BIDS folder, or trials in time order. Trials that are
         unfiltered and begin 1.5 s before the cue allow every control.
-    classes : list of str
-        The events to tell apart. For `Trials`, all of their classes by default.
+    classes : list of str, optional
+        The events to tell apart. For `Trials` and `Epochs`, all of their classes by default.
     out : path, optional
         A folder for report.html and results.csv. Without it, nothing is written.
-    band, window : pair of float
-        Hz, and seconds after the event. The window is 0 to 3 s by default, or as much of that as
+    evoked : bool
+        Look for a response that is locked to the event, such as the P300, and not for a change in
+        the rhythms.
+    band : (low, high), optional
+        In Hz: 8 to 32 by default, or 1 to 20 if `evoked`.
+    window : (start, stop), optional
+        Seconds after the event: 0 to 3 by default, or 0 to 0.8 if `evoked`, or as much of that as
         trials that are already cut hold.
-    sessions : bool
-        Whether each file is a day, not a run.
-    events : path or list of paths
-        For each recording, a table of onsets and labels that replaces its own events.
-    exclude : list of str
-        Channels to leave out.
-    sfreq : float, optional
-        The sampling rate of tables of samples.
+    n_permutations, random_state : int
+        The number of shuffles in the main test (99 to 9999), and their seed.
+    progress : bool
+        Show a progress bar.
+    **reading
+        The options of `helpers.read_trials`, such as ``sessions``, ``people`` or ``exclude_runs``.
+
+    Returns
+    -------
+    Report
+        Its ``verdict`` is text, and its ``results`` a table with a row a person.
 
     Raises
     ------
     InputError
         With one or two lines that name the cause. An earlier report in `out` is left whole.
+
+    Examples
+    --------
+    >>> import helpers
+    >>> from helpers.report import make_report
+    >>> trials = helpers.simulate(1).pick(["C3", "Cz", "C4"])
+    >>> report = make_report(trials, n_permutations=99)
+    >>> report.verdict.startswith("Simulated data.")
+    True
+    >>> report.results[["subject", "n_trials", "n_channels"]]
+       subject  n_trials  n_channels
+    0        1        45           3
     """
-    if isinstance(classes, str) or isinstance(exclude, str):
-        raise InputError("classes and exclude must be lists of names, such as ['T1', 'T2'].")
-    if classes is None:
-        classes = data.classes if isinstance(data, Trials) else ()
-    settings = Settings(
-        classes=[str(name) for name in classes],
-        band=(band[0], band[1]),
-        window=None if window is None else (window[0], window[1]),
-        sessions=sessions,
-        exclude=exclude,
-        sfreq=sfreq,
-        permutations=permutations,
-        seed=seed,
-    )
-    if isinstance(data, Trials):
-        if events or sessions:
-            raise InputError("--events and --sessions are for files: Trials hold both already.")
-        inputs, n_people, people = [], len(data.subjects), people_in_trials(data, settings)
-    else:
-        files = find_files(_as_paths(data), _as_paths(events), settings)
-        inputs, n_people = _as_paths(data) + _as_paths(events), len({f.subject for f in files})
-        people = people_in_files(files, settings)
+    _check_shuffles(n_permutations, random_state)
+    effect = EVOKED if evoked else RHYTHMS
+    reading |= {"classes": classes, "band": effect.band if band is None else band}
+    options = ReadOptions(**reading | {"window": window, "default_window": effect.window})
+    # A late window of the user's gets as much after it as the default has.
+    before, after = effect.context
+    options = replace(options, context=(before, after + max(0, options.span[1] - effect.window[1])))
+    plan = Plan(effect, options.band or effect.band, n_permutations, random_state)
+    study = open_study(data, options)
     if out is not None:
-        _check_out(Path(out), inputs)
+        _check_out(out := Path(out).expanduser(), study.inputs)
 
-    layout = "{desc}: {bar} {n_fmt}/{total_fmt} [{elapsed}]"
-    options = {"bar_format": layout, "leave": False, "mininterval": 0, "disable": not progress}
-    # A terminal can erase the bar before a refusal. A log cannot, so there it awaits the analysis.
-    delay = 0 if sys.stderr.isatty() else 1e-3
-    with tqdm(desc="reading", total=STEPS_A_PERSON * n_people, delay=delay, **options) as bar:
+    people = _analyse_everyone(study, plan, progress)
+    group = pool(people)
+    verdict = overall_verdict(people, group, study.notes)
+    report = Report(str(verdict), results_table(people, group, study.notes), people, group)
+    if out is not None:
+        from helpers.report.page import build_page
 
-        def announce(step: str) -> None:
-            bar.set_description_str(step, refresh=False)
-            bar.update()
-
-        findings = []
-        for subject, person in people:
-            findings.append(analyse(subject, person, settings, announce))
-            del person  # the next one is read before the loop would let go of this one
-            if not isinstance(findings[-1].design, str):
-                announce("reading" if len(findings) < n_people else "writing")
-        if all(isinstance(found.design, str) for found in findings):
-            losses = [note for note in findings[0].notes if " trial" in note and "Dropped" in note]
-            raise InputError("\n".join([str(findings[0].design), *losses[:1]]))
-        report = Report(overall_verdict(findings), results_table(findings), findings)
-        if out is not None:
-            _write(report, settings, Path(out))
+        _write(build_page(verdict, people, group, study.notes), report.results, Path(out))
     return report
 
 
@@ -133,32 +138,54 @@ def demo_trials() -> Trials:
     return simulate(1, 2, band=None, window=(-1.5, 3))
 
 
-def _as_paths(paths: Paths) -> list[Path]:
-    listed = [paths] if isinstance(paths, str | os.PathLike) else paths
-    return [Path(path).expanduser() for path in listed]
+def _analyse_everyone(study: Study, plan: Plan, progress: bool) -> list[Findings]:
+    people: list[Findings] = []
+    with progress_bar(None, "reading", len(STEPS) * len(study.subjects), not progress) as bar:
+
+        def announce(step: str) -> None:
+            bar.set_description_str(step, refresh=False)
+            bar.update(len(STEPS) * len(people) + STEPS.index(step) - bar.n)
+
+        for person in study.people():
+            people.append(analyse(person, plan, announce))
+            del person  # the next one is read before the loop would let go of this one
+    if all(isinstance(found.design, str) for found in people):
+        causes = [note.text for note in people[0].notes if note.warns and note.count]
+        raise InputError("\n".join([str(people[0].design), *causes[:1]]))
+    return people
 
 
-def _check_out(out: Path, inputs: list[Path]) -> None:
-    for target in (out / name for name in OUTPUTS):
-        if target.is_dir():
-            raise InputError(f"{target} is a folder. Choose another --out.")
-        if target.exists() and any(target.samefile(path) for path in inputs):
-            raise InputError(
-                f"The report would overwrite its input {target}. Choose another --out."
-            )
-    if out.exists() and not out.is_dir():
-        raise InputError(f"--out must be a folder, and {out} is a file.")
+def _check_shuffles(n_permutations: int, random_state: int) -> None:
+    least, most = PERMUTATION_LIMITS
+    if not (isinstance(n_permutations, numbers.Integral) and least <= n_permutations <= most):
+        raise InputError(f"--permutations must be {least} to {most}, got {n_permutations!r}.")
+    if not (isinstance(random_state, numbers.Integral) and random_state >= 0):
+        raise InputError(f"random_state must be a whole number from 0 up, got {random_state!r}.")
 
 
-def _write(report: Report, settings: Settings, out: Path) -> None:
-    from helpers.report.page import build_page
+def _check_out(out: Path, inputs: Sequence[Path]) -> None:
+    """Refuse, before the work, a folder that cannot take the report."""
+    try:
+        nearest = next(folder for folder in (out, *out.absolute().parents) if folder.exists())
+        if not nearest.is_dir():
+            raise InputError(f"--out must be a folder, and {nearest} is a file.")
+        if not os.access(nearest, os.W_OK):
+            raise InputError(f"{nearest} cannot be written to. Choose another --out.")
+        for target in (out / name for name in OUTPUTS):
+            if target.is_dir():
+                raise InputError(f"{target} is a folder. Choose another --out.")
+            if target.exists() and any(target.samefile(path) for path in inputs):
+                raise InputError(
+                    f"The report would overwrite its input {target}. Choose another --out."
+                )
+    except OSError as error:
+        raise InputError(f"Cannot write the report to {out}: {error.strerror}.") from error
 
-    page = build_page(report.people, settings)
-    # A spreadsheet would run a cell that begins like a formula.
-    table = report.results.replace(r"^(\s*[=+\-@])", r"'\1", regex=True)
+
+def _write(page: str, results: pd.DataFrame, out: Path) -> None:
     try:
         with atomic_path(out / OUTPUTS[0]) as html, atomic_path(out / OUTPUTS[1]) as csv:
-            page.save(html, open_browser=False, verbose="error")
-            table.to_csv(csv, index=False, float_format="%.6g")
+            html.write_text(page, "utf-8")
+            write_table(results, csv)
     except OSError as error:
         raise InputError(f"Cannot write the report to {out}: {error.strerror}.") from error

@@ -1,188 +1,237 @@
-"""report.html. All text passes through `_text`, `_items` or `_table`, which escape it."""
+"""report.html: the verdict, the evidence for it, what was read, and the methods."""
 
 from __future__ import annotations
 
-import html
-import platform
 from collections.abc import Iterator, Sequence
-from importlib.metadata import version
 
-import mne
 import numpy as np
-import pandas as pd
 
 from helpers.data.trials import SIMULATED
-from helpers.evaluation import controls, drift
-from helpers.report import figures, verdict
-from helpers.report.analysis import UNTESTABLE, Findings
+from helpers.evaluation.controls import CONTROLS, EYES, LATE, REFERENCE, WITHOUT_EYES
+from helpers.report import figures, markup
+from helpers.report.analysis import Evidence, Findings, Group
+from helpers.report.cautions import drift_sentences
+from helpers.report.confounds import CONFOUNDS, RUN, SUSPECT, Control
+from helpers.report.days import Drift
+from helpers.report.decoding import Score
 from helpers.report.design import Design
-from helpers.report.settings import ALPHA, Settings, counted, listing
+from helpers.report.markup import heading, items, table, text
+from helpers.report.methods_text import methods
+from helpers.report.plan import EVOKED
+from helpers.report.reading.notes import Kind, Note
+from helpers.report.reading.refusal import counted, listing
+from helpers.report.verdict import Verdict, curve_sentence, outcome, person_verdict
+from helpers.report.words import hertz, p_text, seconds
 
-LIBRARIES = ("few-labels", "mne", "pyriemann", "scikit-learn", "scipy", "numpy")
-STYLE = """
-#content p, #content ul, #content table { max-width: 60rem; overflow-wrap: anywhere; }
-#content th, #content td { text-align: left; overflow-wrap: break-word; padding-right: 1rem; }
-#content .badge, #filter-by-tags-dropdown-menu { display: none; }
-"""
+Section = tuple[str, str]
 
 
-def build_page(people: Sequence[Findings], settings: Settings) -> mne.Report:
-    """The verdict, then each person's sections, then the methods."""
-    simulated = any(found.source == SIMULATED for found in people)
-    page = mne.Report(title="EEG report" + " (simulated data)" * simulated, verbose=False)
-    page.add_custom_css(STYLE)
-    first, *rest = verdict.overall_verdict(people).split("\n")
-    page.add_html(_text(first, "fs-5 fw-bold") + "".join(map(_text, rest)), "Verdict")
-    for number, found in enumerate(people, start=1):
-        mark = _text("Simulated data.", "text-danger fw-bold") * (found.source == SIMULATED)
-        parts = list(_sections(found))
-        if len(people) == 1:
-            for title, body in parts:
-                page.add_html(mark + body, title)
+def build_page(
+    verdict: Verdict, everyone: Sequence[Findings], group: Group | None, notes: Sequence[Note]
+) -> str:
+    """The whole page, for one person or many."""
+    first, simulated = everyone[0], any(found.source == SIMULATED for found in everyone)
+    who = f"{len(everyone)} people" if len(everyone) > 1 else f"Subject {first.subject}"
+    question = (
+        f"{who}: {' against '.join(first.classes)}, by the {first.plan.effect.name} at "
+        f"{hertz(first.band)} and {seconds(first.window)} after the cue."
+    )
+    left_out = [("Left out of the study", items(notes))] if notes else []
+    with figures.styled():
+        if len(everyone) == 1:
+            sections = [*_person_sections(first), *left_out]
         else:
-            heading = f"<h4>Subject {html.escape(str(found.subject))}</h4>"
-            heading += "".join(map(_text, verdict.person_verdict(found)))
-            body = "".join(f"<h5 class='mt-4'>{title}</h5>{body}" for title, body in parts)
-            # MNE makes element ids of titles, so only a plain name may stand in one.
-            name = str(found.subject)
-            plain = name.isascii() and name.isalnum()
-            page.add_html(mark + heading + body, f"Subject {name}" if plain else f"Person {number}")
-    page.add_html(_methods(people, settings), "Methods")
-    return page
+            overall = [] if group is None else _checks(group)
+            each = "".join(map(_one_of_many, everyone))
+            sections = [("People", _people(everyone, group, notes)), *overall]
+            sections += [("Each person", each), *left_out]
+    sections = [("Verdict", _verdict(verdict)), *sections]
+    sections.append(("Methods", "".join(map(text, methods(everyone, group)))))
+    body = text(question, "aside") + _joined(sections, 2, simulated)
+    return markup.document("EEG report" + " (simulated data)" * simulated, body)
 
 
-def _sections(found: Findings) -> Iterator[tuple[str, str]]:
-    yield "What was read", _what_was_read(found)
-    if not isinstance(found.design, str):
+def _joined(sections: Sequence[Section], level: int, simulated: bool = False) -> str:
+    mark = text("Simulated data.", "simulated") * simulated
+    return "".join(heading(title, level) + mark * (title != "Verdict") + b for title, b in sections)
+
+
+def _verdict(verdict: Verdict) -> str:
+    body = text(verdict.headline, "headline")
+    if verdict.cautions:
+        lines = [text(words, lead=f"{topic.capitalize()}.") for topic, words in verdict.cautions]
+        body += markup.box(heading("Be careful", 3) + "".join(lines), "cautions")
+    body += "".join(map(text, verdict.findings))
+    if verdict.next_steps:
+        body += heading("What to do next", 3) + items(verdict.next_steps)
+    return body
+
+
+def _people(everyone: Sequence[Findings], group: Group | None, notes: Sequence[Note]) -> str:
+    rows = [
+        [
+            f"Subject {found.subject}",
+            len(found.y),
+            _brief(found.result.score) if found.result else "",
+            p_text(found.p_value) if found.tested else "",
+            outcome(found),
+            ", ".join(topic for topic, _ in person_verdict(found).cautions),
+        ]
+        for found in everyone
+    ]
+    rows += [
+        [f"Subject {note.subject}", 0, "", "", "not analysed", note.kind]
+        for note in notes
+        if note.kind is Kind.PERSON_LEFT_OUT
+    ]
+    columns = ["Person", "Trials", "Accuracy (95% interval)", "Test", "Verdict", "Be careful of"]
+    if group is None or group.result is None:
+        return table(columns, rows)
+    scores = {REFERENCE: group.result.each} | {
+        name: group.controls[name].whole.each for name in RUN if name in group.controls
+    }
+    return (
+        text(
+            "Each dot is a person, and each bar the 95% interval of the mean. The first row is the "
+            "result; the others are the controls, which are explained below."
+        )
+        + figures.people(group, scores, "The result, and each control.")
+        + table(columns, rows)
+    )
+
+
+def _one_of_many(found: Findings) -> str:
+    score = f", {found.result.score.accuracy:.0%}" if found.result else ""
+    body = _verdict(person_verdict(found)) + _joined(list(_person_sections(found)), 3)
+    return markup.folded(f"Subject {found.subject}: {outcome(found)}{score}", body)
+
+
+def _person_sections(found: Findings) -> Iterator[Section]:
+    if isinstance(found.design, Design):
         yield "Accuracy", _accuracy(found, found.design)
-        curve = "" if isinstance(found.curve, str) else figures.curve_figure(found)
-        yield "Learning curve", _text(verdict.curve_sentence(found)) + curve
-        yield "Confound controls", _controls(found)
-        yield "Drift between days", _drift(found)
+    if found.tested:
+        yield from _checks(found)
+    yield "What was read", _what_was_read(found)
+
+
+def _checks(found: Evidence) -> list[Section]:
+    curve = figures.learning_curve(found, found.curve) if found.curve else ""
+    return [
+        ("Confound controls", _controls(found)),
+        ("Decoding over time", _over_time(found)),
+        ("Learning curve", text(curve_sentence(found)) + curve),
+        ("Drift between days", _drift(found)),
+    ]
 
 
 def _what_was_read(found: Findings) -> str:
     counts = np.bincount(found.y, minlength=len(found.classes))
     by_class = ", ".join(f"{n} of {name}" for n, name in zip(counts, found.classes, strict=True))
     return (
-        _table(found.sources)
-        + _text(f"{counted(len(found.y), 'trial')} used: {by_class}.")
-        + _text(f"{len(found.ch_names)} EEG channels used: {', '.join(found.ch_names)}.")
-        + (_items(found.notes) if found.notes else _text("Nothing was dropped."))
+        table(list(found.sources), found.sources.to_numpy().tolist())
+        + text(f"{counted(len(found.y), 'trial')} used: {by_class}.")
+        + text(f"{len(found.ch_names)} EEG channels used: {', '.join(found.ch_names)}.")
+        + (items(found.notes) if found.notes else text("Nothing was dropped."))
     )
 
 
 def _accuracy(found: Findings, design: Design) -> str:
-    if found.test is None:
-        return _text(
+    if (result := found.result) is None:
+        return text(
             "There is no accuracy: a class lies within one run or block, so it cannot be both "
             "learned and tested on separate stretches of time."
         )
-    summary = _text(
-        f"Balanced accuracy is {found.score}, with each {design.fold_name} held out in turn "
-        f"({len(set(design.folds))} in all). It is the mean of the classes' own accuracies, so "
-        f"always naming the commonest class scores {found.chance:.0%}."
+    each = [
+        f"{share:.0%} of {name}" for share, name in zip(result.each, found.classes, strict=True)
+    ]
+    body = text(
+        f"Balanced accuracy is {result.score}, with each {design.fold_name} held out in turn "
+        f"({len(set(design.folds))} in all). It is the mean of the classes' own accuracies "
+        f"({listing(each)}), so always naming the commonest class scores {found.chance:.0%}."
     )
-    right = found.test.predictions == found.y
-    recalls = [f"{right[found.y == k].mean():.0%}" for k in range(len(found.classes))]
-    summary += _table(pd.DataFrame({"Class": found.classes, "Named rightly": recalls}))
+    if design.n_overlapping:
+        body += text(
+            f"The window of {counted(design.n_overlapping, 'trial')} overlaps the one before. The "
+            "test and the interval allow for that."
+        )
     if design.shuffle is None:
-        return summary + _text(
+        return body + text(
             "Drift alone could give this accuracy. No shuffle keeps the labels' order in time and "
             "still leaves enough to compare with, so there is no p-value."
         )
-    null = found.test.null
-    return (
-        summary
-        + _text(
-            f"The labels were shuffled {len(null)} times {design.shuffle.description}. The shuffles "
-            f"score {null.mean():.0%} on average, and {round(found.p_value * (len(null) + 1)) - 1} "
-            f"of them do at least as well as the real labels: {verdict.p_text(found.p_value)}."
-        )
-        + figures.null_figure(found)
+    null = result.null
+    mean = f"an AUC of {null.mean():.2f}" if found.plan.effect is EVOKED else f"{null.mean():.0%}"
+    shuffles = text(
+        f"The labels were shuffled {len(null)} times {design.shuffle.description}. The shuffles "
+        f"score {mean} on average, and {round(found.p_value * (len(null) + 1)) - 1} of them do at "
+        f"least as well as the real labels: {p_text(found.p_value)}."
     )
+    return body + shuffles + figures.shuffles(found, result)
 
 
-def _controls(found: Findings) -> str:
-    if not found.controls:
-        return _text(UNTESTABLE)
-    rows, suspects = [], verdict.suspect_controls(found)
-    for name, control in found.controls.items():
-        if isinstance(control, str):
-            rows.append([name, "", "Not run", "", control])
+def _controls(found: Evidence) -> str:
+    rows = []
+    for name in RUN:
+        if (control := found.controls.get(name)) is None:
+            rows.append([name, "not run", "", found.skipped[name]])
             continue
-        test = "" if np.isnan(control.p_value) else verdict.p_text(control.p_value)
-        test += " (suspect)" * (name in suspects)
-        meaning = f"If high: {controls.MEANINGS[name]}"
-        rows.append([name, str(control.n_trials), str(control.score), test, meaning])
-    return _text(
-        "Each control trains afresh on a part of the data. One that should be at chance is marked "
-        f"suspect at p ≤ {ALPHA / len(verdict.WARNINGS):.3f}, which allows for there being "
-        f"{len(verdict.WARNINGS)} of them."
-    ) + _table(
-        pd.DataFrame(rows, columns=["Control", "Trials", "Balanced accuracy", "Test", "Meaning"])
-    )
+        meaning = CONTROLS[name].meaning
+        if name == EYES:
+            meaning += f" Channels: {listing(control.channels)}."
+        if found.result and control.whole.n_trials < 0.9 * found.result.n_trials:
+            meaning += f" On {control.whole.n_trials} trials."
+        rows.append([name, _brief(control.whole.score), _reading(found, name, control), meaning])
+    return text(
+        "Each control trains afresh on a part of the data. One that should be at chance is suspect "
+        f"at p ≤ {SUSPECT:.3f}, which allows for there being {len(CONFOUNDS)} such parts."
+    ) + table(["Control", "Accuracy (95% interval)", "Test", "A high score means"], rows)
 
 
-def _drift(found: Findings) -> str:
+def _reading(found: Evidence, name: str, control: Control) -> str:
+    word = "suspect" if control.suspect else "borderline" if control.borderline else "clear"
+    if name in (LATE, WITHOUT_EYES):
+        word = "passes" if found.passes(control.whole) else "not resolved"
+    peak = control.peak if control.p_value <= 2 * SUSPECT else None
+    return f"{word}, {p_text(control.p_value)}" + (f", most at {seconds(peak)}" if peak else "")
+
+
+def _over_time(found: Evidence) -> str:
+    windows, others = found.elsewhere.windows, found.elsewhere.others
+    if not windows:
+        return text("The trials are too short to be cut into windows.")
+    (look, result), *_ = windows.items()
+    body = text(
+        f"The decoder is trained and tested afresh in windows of {np.ptp(look.window):g} s, on "
+        f"{result.n_trials} trials. Bands are 95% intervals and the dashed line is guessing. Before "
+        "the cue it should be at chance, though the filter spreads a response a little both ways."
+    ) + figures.over_time(found)
+    for look, result in others.items():
+        body += text(
+            f"For comparison, the {look.effect.name} at {hertz(look.band)} and "
+            f"{seconds(look.window)} scored {result.score}."
+        )
+    return body
+
+
+def _drift(found: Evidence) -> str:
     if isinstance(found.drift, str):
-        return _text(found.drift)
-    training, repair = found.drift.by_training, found.drift.by_repair
-    recentred = f"Recentred on the day's first {counted(found.drift.n_unlabelled, 'trial')}"
-    loss = {"On the same day": training[drift.SAME], "On the day before": training[drift.PREVIOUS]}
-    gain = {"As it is": repair[drift.UNREPAIRED], recentred: repair[drift.RIEMANNIAN]}
-
-    def table(title: str, scores: dict) -> str:
-        return _table(pd.DataFrame({title: list(scores), "Accuracy": map(str, scores.values())}))
-
+        return text(found.drift)
+    scores = found.drift.scores
+    body = text(drift_sentences(found.drift))
+    if isinstance(found, Group):
+        drifts = [own.drift for own in found.people if isinstance(own.drift, Drift)]
+        each = {name: [own.scores[name].accuracy for own in drifts] for name in scores}
+        body += figures.people(found, each, "Accuracy on the later days.")
+    rows = [[name, _brief(score)] for name, score in scores.items()]
     return (
-        _text("Drift: two decoders with equally many labels, tested on the same trials.")
-        + table("Trained", loss)
-        + _text("Repair: the whole day before trains the decoder, and recentring uses no label.")
-        + table("The day before's decoder", gain)
-        + _text(
-            "These use logistic regression and equal numbers of each class. Where two intervals "
-            "overlap widely, the difference is not resolved."
+        body
+        + table(["Decoder", "Accuracy (95% interval)"], rows)
+        + text(
+            "The first two have equally many labels, and the same test trials.",
+            "aside",
         )
     )
 
 
-def _methods(people: Sequence[Findings], settings: Settings) -> str:
-    designs = [found.design for found in people if not isinstance(found.design, str)]
-    windows = sorted({f"{f.window[0]:.2f} to {f.window[1]:.2f} s" for f in people})
-    rates = sorted({f"{found.sfreq:.4g} Hz" for found in people})
-    shuffles = sorted({design.shuffle.description for design in designs if design.shuffle})
-    test = "The order of the labels allowed no permutation test."
-    if shuffles:
-        test = (
-            f"The one-sided p-value comes from {settings.permutations} shuffles of the labels "
-            f"({'; or '.join(shuffles)}; seed {settings.seed}), judged at {ALPHA:g}."
-        )
-    versions = ", ".join(f"{name} {version(name)}" for name in LIBRARIES)
-    return _text(
-        f"The EEG channels were analysed at {listing(rates)}, band-passed at {settings.band[0]:g} "
-        f"to {settings.band[1]:g} Hz (fourth-order Butterworth, zero phase) and cut from "
-        f"{listing(windows)} after each event. Each trial's OAS covariance was mapped to the "
-        "tangent space at the training trials' Riemannian mean, centred, and classified by ridge "
-        "regression (alpha 1, no intercept). Nothing was tuned. Each "
-        f"{' or '.join(sorted({design.fold_name for design in designs}))} was held out in turn, "
-        "and balanced accuracy was pooled over all held-out trials. Its interval is Wilson's, for "
-        "a number of trials reduced for unequal classes, overlapping windows and stretches of one "
-        f"class; it is approximate, since the folds share training trials. {test} "
-        f"Software: Python {platform.python_version()}, {versions}."
-    ) + _text(
-        "The p-value holds for a band, window and classes that were chosen before any result was "
-        "seen. If you tried several, multiply it by their number."
-    )
-
-
-def _text(text: str, style: str = "") -> str:
-    return f'<p class="{style}">{html.escape(text)}</p>'
-
-
-def _items(items: Sequence[str]) -> str:
-    return f"<ul>{''.join(f'<li>{html.escape(item)}</li>' for item in items)}</ul>"
-
-
-def _table(table: pd.DataFrame) -> str:
-    return table.to_html(index=False, escape=True, border=0, classes="table table-sm w-auto")
+def _brief(score: Score) -> str:
+    return f"{score.accuracy:.0%} ({100 * score.low:.0f} to {100 * score.high:.0f})"

@@ -1,77 +1,98 @@
-"""The findings in plain words, and as the rows of results.csv."""
+"""`Verdict`: the findings in plain words, for one person or many."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
-import pandas as pd
 from scipy import stats
 
 from helpers.data.trials import SIMULATED
-from helpers.evaluation import controls
-from helpers.report.analysis import Findings
-from helpers.report.checks import Control, Curve
-from helpers.report.settings import ALPHA, counted
+from helpers.evaluation.significance import people_needed
+from helpers.report import cautions as wary
+from helpers.report.analysis import Evidence, Findings, Group
+from helpers.report.cautions import Caution
+from helpers.report.days import Drift
+from helpers.report.decoding import Result
+from helpers.report.over_time import Lead
+from helpers.report.plan import ALPHA, EVOKED, RHYTHMS
+from helpers.report.reading.notes import Note
+from helpers.report.words import hertz, numbers, p_text, points, printable, seconds, see_lesson
 
-WARNINGS = {
-    controls.EYES: "slow voltage around the eyes",
-    controls.FRONTAL: "the frontal channels alone",
-    controls.BEFORE: "the time before the cue",
-}
 CEILING = 0.95
-LEVEL_POINTS = 3
-MAX_FORECAST = 2000
+LEVEL = 0.03  # a gain below this is not worth the labels
+WORTH_FINDING = 0.1  # above chance; plans rest on this, since an unresolved score is mostly noise
 POWER = 0.8
+FEWEST_PEOPLE = 5  # below this, their spread is too uncertain to plan a study on
 
 
-def overall_verdict(people: Sequence[Findings]) -> str:
-    """The verdict on one person; or on several, followed by a line for each."""
-    mark = "Simulated data. " if any(found.source == SIMULATED for found in people) else ""
-    if len(people) == 1:
-        return mark + "\n".join(person_verdict(people[0]))
-    tested = [found.significant for found in people if np.isfinite(found.p_value)]
-    summary = f"None of the {len(people)} people could be tested."
-    if tested:
-        # Some people pass by luck, so the count gets a test of its own.
-        p_value = stats.binom.sf(sum(tested) - 1, len(tested), ALPHA)
-        summary = (
-            f"{sum(tested)} of {len(tested)} people tested pass at the {ALPHA:.0%} level, "
-            f"{'more than' if p_value <= ALPHA else 'no more than'} luck gives among so many "
-            f"({p_text(p_value)})."
-        )
-    return "\n".join([mark + summary, *(f"Subject {f.subject}: {headline(f)}" for f in people)])
+@dataclass
+class Verdict:
+    """The `headline`, what qualifies it, what else was found, a line a person, and what to do."""
+
+    headline: str
+    cautions: list[Caution] = field(default_factory=list)
+    findings: list[str] = field(default_factory=list)
+    people: list[str] = field(default_factory=list)
+    steps: list[str] = field(default_factory=list)
+
+    @property
+    def next_steps(self) -> list[str]:
+        """The cautions' advice and the verdict's own, each once."""
+        advice = [wary.ADVICE[topic] for topic, _ in self.cautions if topic in wary.ADVICE]
+        return list(dict.fromkeys(advice + self.steps))
+
+    def __str__(self) -> str:
+        warnings = [f"- {c.topic.capitalize()}: {c.text}" for c in self.cautions]
+        steps = [f"- {step}" for step in self.next_steps]
+        blocks = [
+            [self.headline],
+            warnings and ["Be careful:", *warnings],
+            self.findings,
+            self.people,
+            steps and ["What to do next:", *steps],
+        ]
+        return "\n\n".join("\n".join(map(printable, lines)) for lines in blocks if lines)
 
 
-def person_verdict(found: Findings) -> list[str]:
-    """The headline, then what to be wary of, then what to do next."""
-    lines = [headline(found)]
-    if found.significant:
-        if suspects := [WARNINGS[name] for name in suspect_controls(found)]:
-            lines.append(
-                f"Be careful: the classes can also be told from {' and from '.join(suspects)}, so "
-                "the decoder may be reading something other than the task."
-            )
-        if unchecked := [WARNINGS[n] for n in WARNINGS if isinstance(found.controls.get(n), str)]:
-            lines.append(f"These data allow no control on {' or on '.join(unchecked)}.")
-        if isinstance(found.curve, Curve):
-            lines.append(curve_sentence(found))
-    elif np.isfinite(found.p_value):
-        lines.append(_trials_needed(found))
-    elif not isinstance(found.design, str):
+def overall_verdict(
+    everyone: Sequence[Findings], group: Group | None, notes: Sequence[Note]
+) -> Verdict:
+    """The verdict on the study, whose `notes` tell of the people and files that were left out."""
+    verdict = person_verdict(everyone[0]) if len(everyone) == 1 else _on_many(everyone, group)
+    verdict.cautions += wary.note_cautions(notes)
+    if any(found.source == SIMULATED for found in everyone):
+        verdict.headline = f"Simulated data. {verdict.headline}"
+    return verdict
+
+
+def person_verdict(found: Findings) -> Verdict:
+    """The verdict on one person."""
+    verdict = Verdict(headline(found), wary.person_cautions(found))
+    if isinstance(found.design, str):
+        return verdict
+    if not found.tested:
         stretches = np.bincount(found.y[np.r_[True, np.diff(found.y) != 0]])
-        alone = [repr(name) for name, n in zip(found.classes, stretches, strict=True) if n == 1]
-        cause = f"All trials of {' and of '.join(alone)} come in one stretch. " if alone else ""
-        lines.append(f"{cause}Record the classes in a shuffled order, mixed within every run.")
-    return lines
+        if alone := [repr(c) for c, n in zip(found.classes, stretches, strict=True) if n == 1]:
+            verdict.findings.append(f"All trials of {' and of '.join(alone)} come in one stretch.")
+        verdict.steps.append(
+            f"Record the classes in a shuffled order, mixed within every run. {see_lesson(2)}"
+        )
+    elif found.significant:
+        _add_curve(verdict, found)
+    elif not _add_null(verdict, found):
+        verdict.steps.append(_trials_needed(found, found.design.n_independent))
+    _add_drift(verdict, found)
+    return verdict
 
 
 def outcome(found: Findings) -> str:
     """The verdict in a few words."""
     if isinstance(found.design, str):
         return "not analysed"
-    if np.isnan(found.p_value):
+    if not found.tested:
         return "cannot tell"
     return "above chance" if found.significant else "not resolved from chance"
 
@@ -80,77 +101,175 @@ def headline(found: Findings) -> str:
     """One person's verdict with its evidence."""
     if isinstance(found.design, str):
         return found.design
-    if np.isnan(found.p_value):
+    if found.result is None or not found.tested:
         return (
             "This design cannot tell the classes from slow drift: they come in too few stretches "
             "or runs, or in an order that follows time, so no accuracy would be evidence."
         )
     return (
-        f"{outcome(found).capitalize()}: balanced accuracy {found.score} on {len(found.y)} "
-        f"trials, where guessing gives {found.chance:.0%}; {p_text(found.p_value)}."
+        f"{outcome(found).capitalize()}: balanced accuracy {found.result.score} on {len(found.y)} "
+        f"trials, where guessing gives {found.chance:.0%}; {_test(found, found.result)}."
     )
 
 
-def suspect_controls(found: Findings) -> list[str]:
-    """The controls that should be at chance and are not, allowing for how many there are."""
-    return [
-        name
-        for name in WARNINGS
-        if isinstance(control := found.controls.get(name), Control)
-        and control.p_value <= ALPHA / len(WARNINGS)
-        and control.score.accuracy > found.chance
-    ]
-
-
-def curve_sentence(found: Findings) -> str:
+def curve_sentence(found: Evidence) -> str:
     """Whether the learning curve is still rising."""
-    if isinstance(found.curve, str):
-        return found.curve
-    gain, low, high = (np.clip(100 * value, -100, 100) for value in found.curve.gain[:3])
-    if found.score is not None and found.score.accuracy >= CEILING:
+    if found.curve is None or found.result is None:
+        return "A learning curve needs 3 trials of each class, whichever part is held out."
+    if found.result.score.accuracy >= CEILING:
         reading = "More labels have little left to add"
-    elif low > 0:
+    elif found.curve.gain.low > 0:
         reading = "The learning curve is still rising, so more labels should help"
-    elif high < LEVEL_POINTS:
+    elif found.curve.gain.high < LEVEL:
         reading = "The learning curve has levelled off"
     else:
         reading = "Whether more labels would help is not resolved"
     return (
-        f"{reading}: going from {found.curve.half} labels a class to all changes the accuracy by "
-        f"{gain:+.1f} points (95% interval {low:+.1f} to {high:+.1f})."
+        f"{reading}: going from {found.curve.last_step} labels a class to all changes the accuracy "
+        f"by {points(found.curve.gain)}."
     )
 
 
-def p_text(p_value: float) -> str:
-    """A p-value that does not round to zero."""
-    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
+def lead_sentences(found: Evidence) -> list[str]:
+    """What stands out beside a planned analysis that found nothing."""
+    if found.significant:
+        return []
+    return [
+        f"A lead, to confirm on new data: the {lead.look.effect.name} at {hertz(lead.look.band)} "
+        f"and {seconds(lead.look.window)} scored {lead.result.score.accuracy:.0%} "
+        f"({p_text(lead.p_value)}, corrected for every window and pipeline tried)."
+        for lead in found.elsewhere.leads()
+    ]
 
 
-def results_table(people: Sequence[Findings]) -> pd.DataFrame:
-    """One row a person. ``accuracy`` is balanced; what could not be had is NaN."""
-    rows = []
-    for found in people:
-        accuracy, low, high = found.score or (np.nan,) * 3
-        rows.append(
-            {"subject": found.subject, "n_trials": len(found.y), "accuracy": accuracy}
-            | {"p_value": found.p_value, "ci_low": low, "ci_high": high, "chance": found.chance}
-            | {"n_channels": len(found.ch_names), "verdict": outcome(found)}
-            | {"suspect_controls": "; ".join(suspect_controls(found)), "source": found.source}
+def _on_many(everyone: Sequence[Findings], group: Group | None) -> Verdict:
+    lines = []
+    for found in everyone:
+        topics = ", ".join(caution.topic for caution in wary.person_cautions(found))
+        lines.append(
+            f"Subject {found.subject}: {headline(found)}{f' Mind: {topics}.' * bool(topics)}"
         )
-    return pd.DataFrame(rows)
+    verdict = Verdict("", wary.group_cautions(group, everyone), people=lines)
+    if group is None or group.result is None:
+        tested = [found for found in everyone if found.tested]
+        own = person_verdict((tested or everyone)[0])
+        verdict.headline = (
+            f"{'Only one' if tested else 'None'} of the {len(everyone)} people could be tested, so "
+            "there is no group result."
+        )
+        verdict.findings, verdict.steps = own.findings if tested else [], own.steps
+        return verdict
 
-
-def _trials_needed(found: Findings) -> str:
-    """How many trials like these would resolve the accuracy that was seen, if it is the true one."""
-    assert found.score is not None and not isinstance(found.design, str)
-    seen, chance, caveat = found.score.accuracy, found.chance, "That does not rule an effect out."
-    spread = stats.norm.ppf([1 - ALPHA, POWER]) @ np.sqrt(
-        [chance * (1 - chance), seen * (1 - seen)]
+    n, passing = len(group.people), sum(found.significant for found in group.people)
+    # Some people pass by luck, so the count gets a test of its own.
+    p_value = stats.binom.sf(passing - 1, n, ALPHA)
+    verdict.headline = (
+        f"{'Above chance' if group.significant else 'Not resolved from chance'} as a group: mean "
+        f"balanced accuracy {group.result.score} over {n} people, where guessing gives "
+        f"{group.chance:.0%}. {passing} of {n} people tested pass at the {ALPHA:.0%} level, "
+        f"{'more than' if p_value <= ALPHA else 'no more than'} luck gives among so many "
+        f"({p_text(p_value)})."
     )
-    needed = (spread / max(seen - chance, 1e-9)) ** 2 * len(found.y) / found.design.n_independent
-    if not len(found.y) < needed <= MAX_FORECAST:
-        return caveat
+    if group.significant or p_value <= ALPHA:
+        _add_curve(verdict, group)
+        planning = True
+    else:
+        planning = not _add_null(verdict, group)
+    _add_drift(verdict, group)
+    if planning:
+        (verdict.findings if group.significant else verdict.steps).append(_people_needed(group))
+    return verdict
+
+
+def _test(found: Evidence, result: Result) -> str:
+    auc = f"AUC {result.statistic:.2f}, " if found.plan.effect is EVOKED else ""
+    return auc + p_text(result.p_value)
+
+
+def _add_curve(verdict: Verdict, found: Evidence) -> None:
+    if found.curve is None or found.result is None:
+        return
+    verdict.findings.append(curve_sentence(found))
+    if found.result.score.accuracy < CEILING and found.curve.gain.high >= LEVEL:
+        step = "Record more labels" if found.curve.gain.low > 0 else "Before recording more labels"
+        link = ", or" if found.curve.gain.low > 0 else ", try to"
+        verdict.steps.append(
+            f"{step}{link} borrow other people's trials with helpers.calibrate. {see_lesson(4)}"
+            if found.plan.effect is RHYTHMS
+            else f"Record more trials to see where the curve levels off. {see_lesson(1)}"
+        )
+    else:
+        verdict.steps.append(f"Test the same decoder on a new day. {see_lesson(5)}")
+
+
+def _add_drift(verdict: Verdict, found: Evidence) -> None:
+    if isinstance(found.drift, Drift) and found.drift.loss.low <= 0:
+        verdict.findings.append(f"No drift is resolved. {wary.drift_sentences(found.drift)}")
+
+
+def _add_null(verdict: Verdict, found: Evidence) -> bool:
+    """Say what was looked for and what was not, and follow a lead. Returns whether there is one."""
+    looks = [f"the {look.effect.name} at {seconds(look.window)}" for look in found.elsewhere.others]
+    if windows := [look.window for look in found.elsewhere.after_cue]:
+        looks.insert(0, f"shorter windows from {seconds((windows[0][0], windows[-1][1]))}")
+    tried = {found.plan.effect, *(look.effect for look in found.elsewhere.others)}
+    untried = ["other bands", "later times", "effects too small for this many trials"]
+    untried[:0] = [f"the {other.name}" for other in (RHYTHMS, EVOKED) if other not in tried]
+    leads = found.elsewhere.leads()
+    verdict.findings.append(
+        f"That does not rule an effect out. The test looked at the {found.plan.effect.name} at "
+        f"{hertz(found.band)} and {seconds(found.window)}. "
+        + f"Nothing stands out in {' or in '.join(looks)}, either. " * bool(looks and not leads)
+        + f"Not looked for: {', '.join(untried[:-1])} and {untried[-1]}."
+    )
+    verdict.findings += lead_sentences(found)
+    if leads:
+        ocular = set(wary.suspect_controls(found)) & {wary.EYES, wary.FRONTAL}
+        verdict.steps.append(
+            f"Fix {_options(leads[0])} now, and test it on a new recording. On this one it was "
+            f"chosen after looking, so its p-value would flatter it. {see_lesson(3)}"
+            + " The lead may be the eyes."
+            * bool(ocular)
+        )
+    return bool(leads)
+
+
+def _options(lead: Lead) -> str:
+    effect, band, window = lead.look
+    options = ["--evoked"] * (effect is EVOKED)
+    options += ["--band", *numbers(band)] * (band != effect.band)
+    options += ["--window", *numbers(window)] * (window != effect.window)
+    return " ".join(options) or "the default options"
+
+
+def _trials_needed(found: Findings, n_independent: float) -> str:
+    """Whether an accuracy worth finding would have been found, and if not, what that would take."""
+    chance, worth = found.chance, found.chance + WORTH_FINDING
+    spread = stats.norm.ppf([1 - ALPHA, POWER]) @ np.sqrt([p * (1 - p) for p in (chance, worth)])
+    needed = (spread / WORTH_FINDING) ** 2 * len(found.y) / n_independent
+    if needed <= len(found.y):
+        return (
+            f"Check the events, the electrodes and the task before recording more: a true accuracy "
+            f"of {worth:.0%} would have shown at least four times in five. {see_lesson(3)}"
+        )
     return (
-        f"{caveat} If the true accuracy were {seen:.0%}, it would take roughly "
-        f"{counted(10 * math.ceil(needed / 10), 'trial')} to show it four times in five."
+        f"To show a true accuracy of {worth:.0%} four times in five, plan a new recording of "
+        f"roughly {10 * math.ceil(needed / 10)} trials. {see_lesson(3)}"
     )
+
+
+def _people_needed(group: Group) -> str:
+    assert group.result is not None
+    spread, gain = float(np.std(group.result.each, ddof=1)), WORTH_FINDING / 2
+    text = (
+        f"People differ by {100 * spread:.0f} points (standard deviation), so a new study needs "
+        f"about {people_needed(gain, max(spread, 0.01))} people to resolve a mean of "
+        f"{group.chance + gain:.0%} four times in five"
+    )
+    if group.significant and (least := group.result.score.low - group.chance) > gain:
+        text += (
+            f", and {people_needed(least, max(spread, 0.01))} for "
+            f"{group.result.score.low:.0%}, the low end of this interval"
+        )
+    rough = " So few people make that a rough guide." * (len(group.people) < FEWEST_PEOPLE)
+    return f"{text}.{rough} {see_lesson(3)}"

@@ -1,0 +1,212 @@
+"""`Caution`: whatever changes what one may claim. The verdict, page and table all list these."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from scipy import stats
+
+from helpers.evaluation.controls import BEFORE, EYES, FRONTAL, LATE, ORDER, WITHOUT_EYES
+from helpers.evaluation.statistics import estimate
+from helpers.report.analysis import Evidence, Findings, Group
+from helpers.report.confounds import CONFOUNDS, SUSPECT, Control
+from helpers.report.days import ONE_DAY, PREVIOUS, RECENTRED, SAME, STALE, Drift
+from helpers.report.plan import ALPHA, EVOKED
+from helpers.report.reading.notes import Kind, Note
+from helpers.report.reading.refusal import counted, listing
+from helpers.report.words import p_text, points, seconds, see_lesson
+
+SOURCES = {
+    EYES: "slow voltage around the eyes",
+    FRONTAL: "the frontal channels alone",
+    BEFORE: "the time before the cue",
+}
+TOPICS = {EYES: "eyes", FRONTAL: "frontal channels", BEFORE: "before the cue"}
+LABEL_ORDER, CUE, DRIFT = "label order", "first second only", "drift"
+BORDERLINE, UNCHECKED = "borderline control", "missing control"
+STILL_EYES = (
+    "Report the score without the eyes beside the main one. In new recordings, show the cues at "
+    f"one fixation point and record EOG. {see_lesson(6)}"
+)
+SHUFFLE = f"Draw the order of the cues at random, and leave a longer rest. {see_lesson(6)}"
+ADVICE = {
+    TOPICS[EYES]: STILL_EYES,
+    TOPICS[FRONTAL]: STILL_EYES,
+    TOPICS[BEFORE]: SHUFFLE,
+    LABEL_ORDER: SHUFFLE,
+    CUE: f"Report the score without the first second too, and use cues alike. {see_lesson(6)}",
+    DRIFT: f"Do not reuse a decoder on a new day without adapting it. {see_lesson(5)}",
+    Kind.UNKNOWN_CHANNELS.value: "Say which channels are EEG with --eeg, and run the report again.",
+}
+
+
+class Caution(NamedTuple):
+    """A `topic` of a few words, and whole sentences on it."""
+
+    topic: str
+    text: str
+
+
+def person_cautions(found: Findings) -> list[Caution]:
+    """Every caution on one person, the gravest first."""
+    return on_the_result(found) + note_cautions(found.notes)
+
+
+def on_the_result(found: Evidence) -> list[Caution]:
+    """The cautions that the controls and the drift give."""
+    return [Caution(topic, text) for topic, text in _topics_and_texts(found)]
+
+
+def note_cautions(notes: Sequence[Note]) -> list[Caution]:
+    """One caution for each kind of the reader's notes that warn."""
+    texts = defaultdict(list)
+    for note in notes:
+        if note.warns:
+            texts[note.kind.value].append(note.text)
+    return [Caution(topic, " ".join(own)) for topic, own in texts.items()]
+
+
+def group_cautions(group: Group | None, everyone: Sequence[Findings]) -> list[Caution]:
+    """One caution a topic: what holds for the group as a whole, and whom it concerns."""
+    overall = dict(_topics_and_texts(group)) if group else {}
+    concerned: dict[str, list[tuple[Findings, Caution]]] = {topic: [] for topic in overall}
+    for found in everyone:
+        for caution in person_cautions(found):
+            concerned.setdefault(caution.topic, []).append((found, caution))
+    cautions = []
+    for topic, own in concerned.items():
+        names = listing([found.subject for found, _ in own], 20)
+        who = f"{len(own)} of {len(everyone)} people ({names})"
+        passing = sum(found.significant for found, _ in own)
+        flagged = f"Flagged in {who}, of whom {passing} pass{'es' * (passing == 1)}."
+        if topic == UNCHECKED or topic in list(Kind):
+            text = _alike(own)
+        elif topic in overall:
+            text = f"{overall[topic]} {flagged if own else 'Nobody is flagged alone.'}"
+        elif topic == BORDERLINE:
+            text = f"A control is borderline in {who}."
+        else:
+            text = f"{flagged} {_alike(own)}"
+            luck = stats.binom.sf(len(own) - 1, len(everyone), SUSPECT) > ALPHA
+            if luck and topic in (*TOPICS.values(), LABEL_ORDER):
+                text += " Among so many people, luck alone could flag as many."
+        cautions.append(Caution(topic, text or overall[topic]))
+    return cautions
+
+
+def suspect_controls(found: Evidence) -> list[str]:
+    """The controls that should be at chance and are not."""
+    return [name for name in CONFOUNDS if name in found.controls and found.controls[name].suspect]
+
+
+def _alike(own: Sequence[tuple[Findings, Caution]], limit: int = 3) -> str:
+    """Each different text once, after the people whom it concerns."""
+    people = defaultdict(list)
+    for found, caution in own:
+        people[caution.text].append(found.subject)
+    texts = [f"Subject{'s' * (len(s) > 1)} {listing(s, 20)}: {text}" for text, s in people.items()]
+    if rest := [subject for subjects in list(people.values())[limit:] for subject in subjects]:
+        return " ".join([*texts[:limit], f"Likewise {listing(rest, 20)}: see results.csv."])
+    return " ".join(texts)
+
+
+def _topics_and_texts(found: Evidence) -> Iterator[tuple[str, str]]:
+    controls, suspects = found.controls, suspect_controls(found)
+    last_ocular = [name for name in suspects if name != BEFORE][-1:]
+    for name in suspects:
+        told = f"be told from {SOURCES[name]} ({_evidence(controls[name])})"
+        text = f"The classes can {told}, though not by the planned analysis."
+        if found.significant:
+            text = (
+                f"The classes can also {told}, so the decoder may be reading something other "
+                "than the task."
+            )
+        if name == EYES and found.plan.effect is EVOKED:
+            text += " A response of the brain can reach those channels too."
+        if name in last_ocular and found.significant:
+            text += f" {_without_eyes(found)}"
+        yield TOPICS[name], text
+    if ORDER in controls and controls[ORDER].suspect:
+        yield LABEL_ORDER, _label_order(found)
+    if _rests_on_the_cue(found):
+        yield (
+            CUE,
+            f"Without the first second the score falls to {controls[LATE].whole.score}, so the "
+            "decoder may be reading the response to the cue.",
+        )
+    if isinstance(found.drift, Drift) and found.drift.loss.low > 0:
+        yield DRIFT, drift_sentences(found.drift)
+    if near := [name for name in CONFOUNDS if name in controls and controls[name].borderline]:
+        parts = [f"{SOURCES[name]} ({_evidence(controls[name])})" for name in near]
+        yield BORDERLINE, f"The classes may or may not show in {' and in '.join(parts)}."
+    if found.significant and (missing := _unchecked(found)):
+        yield UNCHECKED, missing
+
+
+def drift_sentences(drift: Drift) -> str:
+    """What a day's age costs a decoder, and what recentring wins back."""
+    same, previous = (drift.scores[name].accuracy for name in (SAME, PREVIOUS))
+    loss = drift.loss._replace(mean=-drift.loss.mean, low=-drift.loss.high, high=-drift.loss.low)
+    text = (
+        f"A decoder from the day before scores {previous:.0%}, and one from the same day "
+        f"{same:.0%}: {points(loss)}."
+    )
+    if drift.gain is None or drift.loss.low <= 0:
+        return text
+    stale, recentred = (drift.scores[name].accuracy for name in (STALE, RECENTRED))
+    return (
+        f"{text} Recentring on the new day's first {counted(drift.n_unlabelled, 'trial')}, with no "
+        f"labels, takes it from {stale:.0%} to {recentred:.0%}: {points(drift.gain)}."
+    )
+
+
+def _evidence(control: Control) -> str:
+    span = control.peak
+    accuracy = (control.parts[span] if span else control.whole).score.accuracy
+    where = f" at {seconds(span)}" if span else ""
+    return f"{accuracy:.0%}{where}, {p_text(control.p_value)}"
+
+
+def _without_eyes(found: Evidence) -> str:
+    if WITHOUT_EYES not in found.controls:
+        return f"What is left without the eyes is unknown. {found.skipped[WITHOUT_EYES]}"
+    left = found.controls[WITHOUT_EYES].whole
+    text = f"Without the eyes (their channels dropped and regressed out) it scores {left.score}"
+    if isinstance(found, Group):
+        changes = [
+            own.controls[WITHOUT_EYES].whole.score.accuracy - own.result.score.accuracy
+            for own in found.people
+            if own.result and WITHOUT_EYES in own.controls
+        ]
+        text += f", a change of {points(estimate(changes))},"
+    if found.passes(left):
+        return f"{text} and still passes ({p_text(left.p_value)})."
+    return f"{text} and no longer passes, so nothing here shows that the brain tells the classes."
+
+
+def _label_order(found: Evidence) -> str:
+    text = (
+        f"The label order alone, with no EEG, scores {found.controls[ORDER].whole.score.accuracy:.0%}"
+        ": the last label predicts the next, so any trace of the last trial gives the class away."
+    )
+    before = found.controls.get(BEFORE)
+    if before is None or before.p_value <= ALPHA:
+        return text
+    return f"{text} Before the cue, no such trace is resolved ({_evidence(before)})."
+
+
+def _rests_on_the_cue(found: Evidence) -> bool:
+    if not (found.significant and found.result and LATE in found.controls):
+        return False
+    late = found.controls[LATE].whole
+    return not found.passes(late) and late.score.high < found.result.score.accuracy
+
+
+def _unchecked(found: Evidence) -> str:
+    missing = {SOURCES[name]: found.skipped[name] for name in CONFOUNDS if name in found.skipped}
+    text = f"These data allow no control on {' or on '.join(missing)}." if missing else ""
+    if isinstance(found.drift, str) and found.drift != ONE_DAY:
+        text += f" Drift was not measured. {found.drift}"
+    return text.strip()
