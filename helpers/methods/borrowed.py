@@ -1,118 +1,176 @@
-"""Transfer by geometry: recentre each person's covariances, then pool everyone."""
+"""The borrowed decoder as a scikit-learn estimator, with a switch for each ingredient."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.linear_model import LogisticRegression
+from sklearn.utils.validation import check_is_fitted
 
-from helpers.data.channels import channel_indices, choose, mirror_order
-from helpers.data.trials import Trials
-from helpers.methods.features import covariances, tangent_vectors, whitener
+from helpers.data.channels import choose
+from helpers.data.trials import Span
+from helpers.methods.borrower import Borrower, Source
+from helpers.methods.borrowing import (
+    away_from_eyes,
+    centre_person,
+    held_band,
+    learn_prior,
+    without_eye_bands,
+)
+from helpers.methods.day import Day
+from helpers.methods.decoder import Reader
+from helpers.methods.prior import Prior, PriorRegression
+from helpers.methods.rhythms import Reading, channel_groups, octaves
 
 
-class BorrowedTangentSpace(ClassifierMixin, BaseEstimator):
-    """Logistic regression on other people's recentred covariances, plus the new person's labels.
+class _Lesson(NamedTuple):
+    reader: Reader
+    prior: Prior
+    stranger: Day
+    classes: Sequence[str]
+
+
+class BorrowedTangentSpace(Borrower):
+    """Other people's recentred covariances give a prior, which the new person's labels update.
+
+    This is `calibrate`'s recipe in its simplest form, with one band and no spectrum.
 
     Parameters
     ----------
-    channels : str or list of str
-        A scalp region (see `helpers.data.channels.region`) or channel names.
+    channels : str or list of str, optional
+        A scalp region (see `helpers.region`) or channel names. By default all but those around
+        the eyes, with the other people's data deciding what each part of the head is worth.
     recentre : bool
-        Whiten each person by their own mean covariance, which takes their unlabelled trials.
-        Otherwise everyone is whitened by the other people's mean.
+        Measure each person against their own mean covariance, which takes their unlabelled
+        trials. Otherwise everyone is measured against the other people's mean.
     mirror : bool
-        Also train on mirror images: hemispheres and label swapped. For left against right only.
-    weight : float
-        How many borrowed trials one label of the new person counts for.
-    C : float
-        Inverse strength of the regression's penalty.
+        Also learn from the other people's mirror images, where class names swap left and right.
+    borrowing : bool
+        Start from the other people's labels. Otherwise the same features meet own labels alone.
+    bands : "octaves" or sequence of (low, high), optional
+        The bands in Hz, in rising order. By default one: all that the trials hold.
+    spectrum : bool
+        Also read each channel's power in steps of 1 Hz.
+
+    Attributes
+    ----------
+    head_ : classifier
+        Classifies the rows of `transform`. A clone of it keeps the prior, so that labels can be
+        added without computing features again.
+
+    Examples
+    --------
+    >>> import helpers
+    >>> trials = helpers.simulate(3)
+    >>> others, new = trials[trials.metadata["subject"] < 3], trials.person(3)
+    >>> decoder = BorrowedTangentSpace().pretrain(others)
+    >>> decoder.fit(new.X[:10], new.y[:10], unlabelled=new.X[10:30]).predict_proba(new.X[30:]).shape
+    (15, 2)
     """
 
     def __init__(
         self,
-        channels: str | Sequence[str] = "motor",
+        channels: str | Sequence[str] | None = None,
         recentre: bool = True,
-        mirror: bool = False,
-        weight: float = 8.0,
-        C: float = 0.05,
+        mirror: bool = True,
+        borrowing: bool = True,
+        bands: str | Sequence[Span] | None = None,
+        spectrum: bool = False,
     ) -> None:
         self.channels = channels
         self.recentre = recentre
         self.mirror = mirror
-        self.weight = weight
-        self.C = C
+        self.borrowing = borrowing
+        self.bands = bands
+        self.spectrum = spectrum
 
     @property
     def takes(self) -> tuple[str, ...]:
         """What this method takes from the new person."""
         return ("labelled", "unlabelled") if self.recentre else ("labelled",)
 
-    def pretrain(self, others: Trials) -> Self:
-        """Turn other people's trials into features, and fit the decoder that needs no labels."""
-        names = choose(others.ch_names, self.channels)
-        if len(names) < 2:
-            raise ValueError(f"Need two or more channels, but {self.channels!r} gives {names}.")
-        self.picks_ = channel_indices(others.ch_names, names)
-        covs = covariances(others.X[:, self.picks_])
-        self.whitening_ = whitener(covs)
-        sittings = others.groups("subject", "session")
-        features = np.empty((len(covs), len(names) * (len(names) + 1) // 2))
-        for sitting in np.unique(sittings):
-            own = covs[sittings == sitting]
-            centre = whitener(own) if self.recentre else self.whitening_
-            features[sittings == sitting] = tangent_vectors(own, centre)
-        labels = others.y
-        if self.mirror:
-            if len(others.classes) != 2:
-                raise ValueError(
-                    f"The mirror needs a left and a right class, got {others.classes}."
-                )
-            features = np.vstack([features, features[:, mirrored_entries(names)]])
-            labels = np.concatenate([labels, 1 - labels])
-        self.borrowed_features_, self.borrowed_labels_ = features, labels
-        self.classifier_ = LogisticRegression(C=self.C, warm_start=True, max_iter=1000)
-        self.classes_ = self.classifier_.fit(features, labels).classes_
+    @property
+    def min_labels(self) -> int:
+        """The fewest labels a class that the method can work with."""
+        return int(not self.borrowing)
+
+    def learn(self, sources: Sequence[Source]) -> _Lesson:
+        """What to read, the prior on its weights, and the other people's typical day."""
+        layout = sources[0].trials
+        reading = self._choose_reading(sources)
+        prior, stranger = learn_prior(sources, reading, self.recentre, self.mirror)
+        if not self.borrowing:
+            prior = Prior.blank(reading.blocks, len(layout.classes))
+        return _Lesson(Reader.like(layout, reading), prior, stranger, layout.classes)
+
+    def fit(
+        self,
+        X: np.ndarray,
+        y: np.ndarray,
+        unlabelled: np.ndarray | None = None,
+        sample_weight: np.ndarray | None = None,
+    ) -> Self:
+        """Recentre on the new person's trials, and update the prior with their labels.
+
+        Parameters
+        ----------
+        X : ndarray, shape (trials, channels, times)
+            Laid out as the other people's trials. It may hold none.
+        y : ndarray, shape (trials,)
+            Positions among the other people's classes, or those classes' names. Any other labels
+            stand for the classes in sorted order, and must all occur.
+        unlabelled : ndarray, shape (trials, channels, times), optional
+        sample_weight : ndarray, shape (trials,), optional
+        """
+        reader, prior, day, classes = self.prior()
+        labelled, y = reader.measure(X), np.asarray(y)
+        if y.shape != (len(labelled[0]),):
+            raise ValueError(f"X has {len(labelled[0])} trials, but y has shape {y.shape}.")
+        if self.recentre:
+            day, features = centre_person(labelled, y, reader.measure(unlabelled), day)
+        else:
+            features = day.features(labelled)
+        self.head_ = PriorRegression(prior, _labels(y, classes)).fit(features, y, sample_weight)
+        self.reader_, self.day_, self.classes_ = reader, day, self.head_.classes_
         return self
 
-    def fit(self, X: np.ndarray, y: np.ndarray, unlabelled: np.ndarray | None = None) -> Self:
-        """Recentre on all of the new person's trials, then learn from the labelled ones too."""
-        own = X if unlabelled is None else np.concatenate([X, unlabelled])
-        if len(own):
-            covs = covariances(own[:, self.picks_])
-            if self.recentre:
-                self.whitening_ = whitener(covs)
-            features = tangent_vectors(covs, self.whitening_)
-            self.fit_features(features[: len(X)], y, features[len(X) :])
-        return self
+    def transform(self, X: Any) -> np.ndarray:
+        """The trials as recentred tangent vectors, shape (trials, features)."""
+        check_is_fitted(self)
+        return self.day_.features(self.reader_.measure(X))
 
-    def fit_features(self, features: np.ndarray, y: np.ndarray, unlabelled: np.ndarray) -> None:
-        """Set ``classifier_`` from the new person's features. Variants override this step."""
-        if len(y):
-            self.classifier_.fit(
-                np.vstack([self.borrowed_features_, features]),
-                np.concatenate([self.borrowed_labels_, y]),
-                np.repeat([1.0, self.weight], [len(self.borrowed_labels_), len(y)]),
-            )
-
-    def transform(self, X: np.ndarray) -> np.ndarray:
-        """The new person's trials as recentred tangent vectors."""
-        return tangent_vectors(covariances(X[:, self.picks_]), self.whitening_)
-
-    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+    def predict_proba(self, X: Any) -> np.ndarray:
         """Class probabilities, shape (trials, classes)."""
-        return self.classifier_.predict_proba(self.transform(X))
+        features = self.transform(X)
+        return self.head_.predict_proba(features)
 
-    def predict(self, X: np.ndarray) -> np.ndarray:
-        """The likeliest class of each trial."""
-        return self.classes_[self.predict_proba(X).argmax(axis=1)]
+    def _choose_reading(self, sources: Sequence[Source]) -> Reading:
+        layout = sources[0].trials
+        if self.bands is None:
+            bands: tuple[Span, ...] = (held_band(layout),)
+        elif not isinstance(self.bands, str):
+            bands = tuple((float(low), float(high)) for low, high in self.bands)
+        elif self.bands == "octaves":
+            bands = octaves(*held_band(layout))
+            bands = without_eye_bands(bands, sources) if self.channels is None else bands
+        else:
+            raise ValueError(f'bands must be "octaves", None or pairs of Hz, got {self.bands!r}.')
+        if self.channels is None:
+            names = away_from_eyes(layout.ch_names)
+        elif not (names := choose(layout.ch_names, self.channels)):
+            raise ValueError(f"channels={self.channels!r} names none of {layout.ch_names}.")
+        return Reading(channel_groups(names), bands, self.spectrum)
 
 
-def mirrored_entries(ch_names: Sequence[str]) -> np.ndarray:
-    """The order of a tangent vector's entries that swaps the hemispheres."""
-    rows, columns = np.triu_indices(len(ch_names))
-    entry = np.empty((len(ch_names),) * 2, int)
-    entry[rows, columns] = entry[columns, rows] = np.arange(len(rows))
-    order = np.array(mirror_order(ch_names))
-    return entry[order[rows], order[columns]]
+def _labels(y: np.ndarray, classes: Sequence[str]) -> np.ndarray:
+    """The caller's label for each of the other people's classes."""
+    found = set(y.tolist())
+    if found <= set(range(len(classes))):
+        return np.arange(len(classes))
+    if found <= set(classes):
+        return np.array(classes)
+    if len(found) != len(classes):
+        raise ValueError(
+            f"Cannot match the labels {sorted(found)} to the other people's classes {classes}. "
+            "Give their positions or their names."
+        )
+    return np.unique(y)

@@ -1,202 +1,133 @@
-"""The recipe to take home: other people give a prior on the weights, and new labels update it."""
+"""The recipe to take home: from other people's recordings and a few trials to a decoder."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Self
+from typing import Any
 
 import numpy as np
-from scipy.special import expit
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.linear_model import Ridge, RidgeCV
 
-from helpers.data.channels import (
-    are_left_and_right,
-    channel_indices,
-    channel_key,
-    choose,
-    mirror_name,
+from helpers.data.channels import channel_key
+from helpers.data.trials import Span, Trials
+from helpers.methods.borrowed import BorrowedTangentSpace
+from helpers.methods.borrower import as_sources
+from helpers.methods.borrowing import (
+    away_from_eyes,
+    centre_person,
+    held_band,
+    learn_prior,
+    without_eye_bands,
 )
-from helpers.data.trials import Trials
-from helpers.methods.borrowed import mirrored_entries
-from helpers.methods.features import band_covariances, tangent_vectors, whitener
-
-OCTAVES = ((8.0, 16.0), (16.0, 32.0))
-# One trial holds few independent samples of a band, so its whitened covariance is shrunk.
-SHRINKAGE = 0.2
-# A sitting's features depend on nobody else, and a sweep asks for them once for each new person.
-_REMEMBERED: dict[tuple, np.ndarray] = {}
+from helpers.methods.day import Day
+from helpers.methods.decoder import Decoder, Reader
+from helpers.methods.prior import PriorRegression
+from helpers.methods.rhythms import Measures, Reading, channel_groups, octaves
 
 
-def calibrate(
-    others: Trials, labelled: Trials, unlabelled: np.ndarray | None = None
-) -> "PriorDecoder":
-    """Fit a two-class motor-imagery decoder to a new person, from few labels or none.
+def calibrate(others: Trials, labelled: Trials, unlabelled: Any = None) -> Decoder:
+    """Fit a decoder of rhythms to a new person, from few labels or none.
 
     Parameters
     ----------
     others : Trials
-        Other people's labelled trials.
+        Other people's labelled trials, of two or more classes.
     labelled : Trials
-        The new person's labelled trials; may be empty (``person[[]]``). Its channels, sampling
-        rate and classes describe `unlabelled` and what you pass to ``predict``. Channels and
-        classes are matched to those of `others` by name, and the rates may differ.
-    unlabelled : ndarray, shape (trials, channels, times), optional
-        More of the new person's trials, of both classes.
+        The new person's labelled trials, from any number of sessions; it may be empty
+        (``person[[]]``). Channels and classes are matched to those of `others` by name. The rate,
+        band and length may differ.
+    unlabelled : ndarray of shape (trials, channels, times), Trials or Epochs, optional
+        Trials of the day on which the decoder will be used, with the classes in their usual mix.
+        An array has the channels and rate of `labelled`.
 
     Returns
     -------
-    PriorDecoder
-        Fitted; ``predict(X)`` gives positions in ``labelled.classes``.
+    Decoder
+        ``predict(X)`` gives positions in ``labelled.classes``. It also has ``predict_proba``,
+        ``recentre`` and ``save``.
+
+    Examples
+    --------
+    >>> import helpers
+    >>> trials = helpers.simulate(3)
+    >>> others, new = trials[trials.metadata["subject"] < 3], trials.person(3)
+    >>> decoder = calibrate(others, new[:10], new.X[10:30])
+    >>> decoder.predict(new[30:]).shape
+    (15,)
     """
     for name, given in {"others": others, "labelled": labelled}.items():
         if not isinstance(given, Trials):
             raise TypeError(f"{name} must be Trials, got {type(given).__name__}.")
     if set(others.classes) != set(labelled.classes):
         raise ValueError(f"others has the classes {others.classes}, labelled {labelled.classes}.")
-    recoded = np.array([labelled.classes.index(name) for name in others.classes])[others.y]
-    others = replace(others, y=recoded, classes=labelled.classes)
-    return PriorDecoder().pretrain(others, like=labelled).fit(labelled.X, labelled.y, unlabelled)
+    if len(labelled.subjects) > 1:
+        raise ValueError(f"labelled must hold one person, got the subjects {labelled.subjects}.")
+    sources = as_sources(others)
+    bands = without_eye_bands(octaves(*held_band(others, labelled)), sources)
+    shared, own = _shared_and_own(away_from_eyes(labelled.ch_names), others.ch_names)
+    reading = Reading(channel_groups(shared), bands, spectrum=True)
+    prior, stranger = learn_prior(sources, reading)
+    if own and len(set(labelled.y)) > 1:  # labels can teach what the others never recorded
+        reading = replace(reading, groups=reading.groups + channel_groups(own))
+        prior = prior.widened(reading.blocks)
+
+    reader = Reader.like(labelled, reading)
+    day, features = _centre_days(reader, labelled, reader.measure(unlabelled), stranger)
+    labels = np.array([labelled.classes.index(name) for name in others.classes])
+    head = PriorRegression(prior, labels).fit(features, labelled.y)
+    return Decoder(reader, day, head.coef_, head.intercept_, tuple(map(str, labelled.classes)))
 
 
-class PriorDecoder(ClassifierMixin, BaseEstimator):
-    """`calibrate` as a method for the evaluation loop.
+def _shared_and_own(names: Sequence[str], known: Sequence[str]) -> tuple[list[str], list[str]]:
+    keys = set(map(channel_key, known))
+    shared = [name for name in names if channel_key(name) in keys]
+    if not shared:
+        raise ValueError(
+            f"The other people have none of the channels {', '.join(names)}; theirs are "
+            f"{', '.join(known)}. Give both the same names, such as those of the 10-20 system."
+        )
+    return shared, [name for name in names if name not in shared]
+
+
+def _centre_days(
+    reader: Reader, labelled: Trials, unlabelled: Measures, stranger: Day
+) -> tuple[Day, np.ndarray]:
+    """The day on which to predict, and each labelled trial's features at its own day's centre."""
+    measures, blocks = reader.measure(labelled), reader.reading.blocks
+    sessions = labelled.groups("session")
+    if len(set(sessions)) < 2:
+        return centre_person(measures, labelled.y, unlabelled, replace(stranger, blocks=blocks))
+    usual, features = Day.of(measures, blocks)
+    for session in np.unique(sessions):
+        own = sessions == session
+        part = [measure[own] for measure in measures]
+        # A session of one class would lose that class to its own centre.
+        day = usual.followed_by(part) if len(set(labelled.y[own])) > 1 else usual
+        features[own] = day.features(part)
+    return day.followed_by(unlabelled) if len(unlabelled[0]) else day, features
+
+
+class PriorDecoder(BorrowedTangentSpace):
+    """`calibrate` as a method for `evaluate`: `BorrowedTangentSpace` with octaves and spectra.
 
     Parameters
     ----------
-    bands : sequence of (low, high)
-    weigh_people : bool
-        Trust each source person as far as their class difference agrees with the others'.
-    channels : str or list of str
-        A scalp region or channel names; the confound controls change it.
-    """
+    channels, recentre, mirror, borrowing, bands, spectrum
+        As in `BorrowedTangentSpace`.
 
-    takes = ("labelled", "unlabelled")
+    Examples
+    --------
+    >>> import helpers
+    >>> results = helpers.evaluate({"calibrate": PriorDecoder()}, helpers.simulate(3), [0, 5])
+    >>> len(results)
+    18
+    """
 
     def __init__(
         self,
-        bands: Sequence[tuple[float, float]] = OCTAVES,
-        weigh_people: bool = True,
-        channels: str | Sequence[str] = "motor",
+        channels: str | Sequence[str] | None = None,
+        recentre: bool = True,
+        mirror: bool = True,
+        borrowing: bool = True,
+        bands: str | Sequence[Span] | None = "octaves",
+        spectrum: bool = True,
     ) -> None:
-        self.bands = bands
-        self.weigh_people = weigh_people
-        self.channels = channels
-
-    def pretrain(self, others: Trials, like: Trials | None = None) -> Self:
-        """Learn the prior. The new person's trials are laid out as `like`, or else as `others`."""
-        like = others if like is None else like
-        if len(others.classes) != 2 or len(set(others.y)) != 2:
-            raise ValueError(f"Other people's trials must hold two classes, got {others!r}.")
-        if min(others.sfreq, like.sfreq) < 2 * np.max(self.bands):
-            raise ValueError(f"The sampling rate must be {2 * np.max(self.bands):g} Hz or more.")
-        self.channels_ = _shared_pairs(choose(others.ch_names, self.channels), like.ch_names)
-        self.picks_ = channel_indices(like.ch_names, self.channels_)
-        self.sfreq_, self.trial_shape_, self.classes_ = like.sfreq, like.X.shape[1:], np.arange(2)
-
-        picks = channel_indices(others.ch_names, self.channels_)
-        sittings = others.groups("subject", "session")
-        members = [np.flatnonzero(sittings == sitting) for sitting in np.unique(sittings)]
-        signals = (others.X[np.ix_(own, picks)] for own in members)
-        features = np.concatenate([self._sitting_features(X, others.sfreq) for X in signals])
-        order = np.concatenate(members)
-        if are_left_and_right(others.classes):
-            # Training on mirror images too would keep just the part that the mirror negates.
-            features = (features - features[..., mirrored_entries(self.channels_)]) / 2
-        self.prior_ = self._learn_prior(features, 2.0 * others.y[order] - 1, sittings[order])
-        sample = others.X[:: 1 + len(others) // 100, picks]  # until the new person gives a trial
-        self._recentre(band_covariances(sample, others.sfreq, self.bands))
-        return self
-
-    def fit(self, X: np.ndarray, y: np.ndarray, unlabelled: np.ndarray | None = None) -> Self:
-        """Recentre on all of the new person's trials, and move the prior toward their labels."""
-        given = [part for part in (X, unlabelled) if part is not None and len(part)]
-        if len(set(y)) == 1 and len(given) == 1:
-            raise ValueError(
-                "All the labels are of one class, and recentring needs trials of both. "
-                "Add unlabelled trials, or labels of the other class."
-            )
-        self.weights_ = self.prior_
-        if given:
-            features = self._recentre(np.concatenate([self._covariances(part) for part in given]))
-            self._update(features[: len(y)], 2.0 * np.asarray(y) - 1, features[len(y) :])
-        return self
-
-    def decision_function(self, X: np.ndarray) -> np.ndarray:
-        """A score for each trial, positive for class 1."""
-        features = self._centred(self._logarithms(self._covariances(X)))
-        return np.einsum("tbf,bf->t", features, self.weights_)
-
-    def predict_proba(self, X: np.ndarray) -> np.ndarray:
-        """Rough class probabilities, shape (trials, 2)."""
-        return expit(np.outer(self.decision_function(X), [-2, 2]))
-
-    def predict(self, X: np.ndarray) -> np.ndarray:
-        """The class of each trial of shape (channels, times), from that trial alone."""
-        return (self.decision_function(X) > 0).astype(int)
-
-    def _sitting_features(self, X: np.ndarray, sfreq: float) -> np.ndarray:
-        digest = hashlib.sha256(np.ascontiguousarray(X).data).digest()
-        key = type(self), repr((self.bands, self.channels_, sfreq, X.shape)), digest
-        if (features := _REMEMBERED.get(key)) is None:
-            features = self._recentre(band_covariances(X, sfreq, self.bands)).astype(np.float32)
-            if sum(kept.nbytes for kept in list(_REMEMBERED.values())) > 64e6:
-                _REMEMBERED.clear()
-            _REMEMBERED[key] = features
-        return features
-
-    def _learn_prior(self, features: np.ndarray, sign: np.ndarray, who: np.ndarray) -> np.ndarray:
-        flat, trust = features.reshape(len(features), -1), np.ones(len(features))
-        if self.weigh_people:
-            contrasts = np.array([sign[who == k] @ flat[who == k] for k in np.unique(who)])
-            agreement = np.sum(contrasts * (contrasts.sum(axis=0) - contrasts), axis=1).clip(0)
-            if agreement.any():
-                trust = 0.1 + agreement[who] / agreement[who].mean()
-        ridge = RidgeCV(np.geomspace(0.1, 100, 7), fit_intercept=False).fit(flat, sign, trust)
-        return ridge.coef_.reshape(features.shape[1:])
-
-    def _update(self, features: np.ndarray, sign: np.ndarray, unlabelled: np.ndarray) -> None:
-        """Fit what the prior gets wrong, by a gain for each band and a change to each weight."""
-        if len(sign):
-            band_scores = np.sum(features * self.prior_, axis=-1)
-            design = np.hstack([band_scores, features.reshape(len(sign), -1)])
-            ridge = Ridge(fit_intercept=False).fit(design, sign - band_scores.sum(axis=1))
-            gains, changes = np.split(ridge.coef_, [len(self.bands)])
-            self.weights_ = self.prior_ * (1 + gains[:, None]) + changes.reshape(self.prior_.shape)
-
-    def _covariances(self, X: np.ndarray) -> np.ndarray:
-        if np.shape(X)[1:] != self.trial_shape_:
-            raise ValueError(
-                f"Expected an array of shape (trials, {', '.join(map(str, self.trial_shape_))}), "
-                f"with the labelled trials' channels, rate and length; got {np.shape(X)}."
-            )
-        return band_covariances(np.asarray(X)[:, self.picks_], self.sfreq_, self.bands)
-
-    def _recentre(self, covs: np.ndarray) -> np.ndarray:
-        """Take these covariances' mean as the centre, and give their features."""
-        self.whitening_ = whitener(covs)
-        logarithms = self._logarithms(covs)
-        self.centre_ = logarithms.mean(axis=0)
-        return self._centred(logarithms)
-
-    def _logarithms(self, covs: np.ndarray) -> np.ndarray:
-        white, identity = self.whitening_ @ covs @ self.whitening_, np.eye(covs.shape[-1])
-        white /= np.diagonal(white, axis1=-2, axis2=-1).mean(axis=-1)[..., None, None]
-        return tangent_vectors((1 - SHRINKAGE) * white + SHRINKAGE * identity, identity)
-
-    def _centred(self, logarithms: np.ndarray) -> np.ndarray:
-        # Unit length, so that a trial with an artefact counts no more than any other.
-        features = logarithms - self.centre_
-        length = np.linalg.norm(features, axis=-1, keepdims=True) * np.sqrt(len(self.bands))
-        return features / np.maximum(length, 1e-12)
-
-
-def _shared_pairs(first: Sequence[str], second: Sequence[str]) -> list[str]:
-    shared = set(map(channel_key, first)) & set(map(channel_key, second))
-    paired = sorted(name for name in shared if mirror_name(name) in shared)
-    if all(mirror_name(name) == name for name in paired):
-        raise ValueError(
-            "Both recordings need a left and right pair of FC, C or CP channels, such as C3 and "
-            f"C4, but of those they share {', '.join(sorted(shared)) or 'none'}."
-        )
-    return paired
+        super().__init__(channels, recentre, mirror, borrowing, bands, spectrum)

@@ -103,12 +103,13 @@ def tangent_vectors(covs: np.ndarray, whitening: np.ndarray) -> np.ndarray:
     return upper(logm(whitening @ covs @ whitening))
 
 
-def check_trials_array(X: np.ndarray) -> np.ndarray:
+def check_trials_array(X: np.ndarray, ch_names: Sequence[str] = ()) -> np.ndarray:
     """Return `X` as an array, refusing one of the wrong shape or with missing values."""
     X = np.asarray(X)
     if X.ndim != 3:
         raise ValueError(f"Expected an array of shape (trials, channels, times), got {X.shape}.")
     if not np.isfinite(X).all():
         trial, channel, _ = np.argwhere(~np.isfinite(X))[0]
-        raise ValueError(f"Trial {trial} holds NaN or infinity, in the channel at index {channel}.")
+        where = ch_names[channel] if ch_names else f"the channel at index {channel}"
+        raise ValueError(f"Trial {trial} holds NaN or infinity, in {where}.")
     return X

@@ -1,0 +1,144 @@
+"""A finished decoder for one person: it predicts, moves to a new day, and is saved."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from os import PathLike
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import softmax
+from sklearn.base import BaseEstimator, ClassifierMixin
+
+from helpers.data.channels import channel_indices
+from helpers.data.trials import Trials
+from helpers.methods.day import Day, power
+from helpers.methods.rhythms import Measures, Reading
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Takes a `reading` of `Trials`, of MNE `Epochs`, or of arrays with these channels and rate."""
+
+    reading: Reading
+    ch_names: tuple[str, ...]
+    sfreq: float
+    shortest: float
+
+    @classmethod
+    def like(cls, trials: Trials, reading: Reading) -> Self:
+        """One for arrays laid out as `trials`, of one second or more unless those are shorter."""
+        seconds = min(1.0, trials.X.shape[-1] / trials.sfreq)
+        return cls(reading, tuple(trials.ch_names), trials.sfreq, seconds)
+
+    @cached_property
+    def picks(self) -> np.ndarray:
+        """Where an array has the channels that are read."""
+        return np.array(channel_indices(self.ch_names, self.reading.channels))
+
+    def measure(self, X: Any) -> Measures:
+        """Measure some trials. None, or an empty sequence, is no trials."""
+        if hasattr(X, "event_id"):  # MNE Epochs, told without importing MNE
+            X = Trials.from_epochs(X)
+        if isinstance(X, Trials):
+            self._check_band(X)
+            picks = np.array(channel_indices(X.ch_names, self.reading.channels))
+            X, sfreq = X.X, X.sfreq
+        else:
+            X, sfreq, picks = np.asarray([] if X is None else X), self.sfreq, self.picks
+            if X.shape[:1] == (0,):
+                X = np.empty((0, len(self.ch_names), round(sfreq)))
+            if X.ndim != 3 or X.shape[1] != len(self.ch_names):
+                raise ValueError(
+                    f"Expected an array of shape (trials, {len(self.ch_names)}, times), got "
+                    f"{X.shape}. Pass X[None] for one trial, or Trials to match channels by name."
+                )
+        if X.shape[-1] < max(2, round(self.shortest * sfreq) - 1):
+            raise ValueError(
+                f"Trials must last {self.shortest:g} s or more, got {X.shape[-1] / sfreq:.2g} s."
+            )
+        return self.reading.measure(X[:, picks].astype(np.float32, copy=False), sfreq)
+
+    def _check_band(self, trials: Trials) -> None:
+        low, high = self.reading.bands[0][0], self.reading.bands[-1][1]
+        if trials.band and (trials.band[0] > low + 0.5 or trials.band[1] < high - 0.5):
+            raise ValueError(
+                f"The decoder reads {low:g}-{high:g} Hz, but these trials were filtered to "
+                f"{trials.band[0]:g}-{trials.band[1]:g} Hz. Load them in the decoder's band."
+            )
+
+
+@dataclass(eq=False, repr=False)
+class Decoder(ClassifierMixin, BaseEstimator):
+    """What `calibrate` and `load_decoder` return.
+
+    Its methods take `Trials` or MNE `Epochs`, whose channels are matched by name and whose rate may
+    differ, or an array (trials, channels, times) in µV, with the channels and rate of the labelled
+    trials. Trials may have any length from one second.
+
+    Attributes
+    ----------
+    classes : tuple of str
+        The class names. Predictions are positions among them.
+    """
+
+    reader: Reader
+    day: Day
+    coef: np.ndarray
+    intercept: np.ndarray
+    classes: tuple[str, ...]
+
+    @property
+    def classes_(self) -> np.ndarray:
+        """The labels that `predict` gives."""
+        return np.arange(len(self.classes))
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The likeliest class of each trial, from that trial alone."""
+        return self._log_odds(X).argmax(axis=1)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Class probabilities (trials, classes), where all classes are equally likely beforehand."""
+        return softmax(self._log_odds(X), axis=1)
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """The log odds of class 1 for two classes, or else a score for each class."""
+        scores = self._log_odds(X)
+        return scores[:, 1] - scores[:, 0] if len(self.classes) == 2 else scores
+
+    def recentre(self, X: Any) -> Self:
+        """The decoder for a new day, from any number of that day's unlabelled trials.
+
+        It keeps what the labels taught, and leaves this decoder as it is. The old centre counts as
+        five more trials, and as fewer once there are more than ten new ones.
+        """
+        measures = self._measure(X)
+        return replace(self, day=self.day.followed_by(measures) if len(measures[0]) else self.day)
+
+    def save(self, path: str | PathLike) -> None:
+        """Write one ``.npz`` file at exactly `path`, for `load_decoder`."""
+        from helpers.methods.decoder_file import save_decoder
+
+        save_decoder(self, path)
+
+    def _log_odds(self, X: Any) -> np.ndarray:
+        return self.day.features(self._measure(X)) @ self.coef.T + self.intercept
+
+    def _measure(self, X: Any) -> Measures:
+        measures = self.reader.measure(X)
+        ratios = power(measures[0]) / power(self.day.centres[0].mean[None])
+        if len(ratios) and not 1e-8 < ratios.max() < 1e8 and not 1e-8 < np.median(ratios) < 1e8:
+            raise ValueError(
+                f"These trials are {np.sqrt(np.median(ratios)):.0e} times the size of those that "
+                "the decoder was centred on. Arrays must be in µV; MNE's get_data gives volts."
+            )
+        return measures
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
+
+    def __repr__(self) -> str:
+        reading = self.reader.reading
+        bands = ", ".join(f"{low:g}-{high:g}" for low, high in reading.bands)
+        return (
+            f"<Decoder | {', '.join(self.classes)}; {len(reading.channels)} channels, {bands} Hz>"
+        )
