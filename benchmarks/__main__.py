@@ -1,6 +1,5 @@
 """Print the table of docs/speed.md: ``python -m benchmarks [eegnet loading ...]``."""
 
-import importlib
 import os
 import pkgutil
 import platform
@@ -8,7 +7,7 @@ import sys
 import tempfile
 
 import benchmarks
-from benchmarks.harness import table_row
+from benchmarks.harness import table_rows
 
 known = [m.name for m in pkgutil.iter_modules(benchmarks.__path__)]
 known = [name for name in known if name not in ("__main__", "harness")]
@@ -20,5 +19,5 @@ print("| Work | Ours | Peer | Speed-up | Target |\n|---|---|---|---|---|")
 with tempfile.TemporaryDirectory() as cache:
     os.environ["EEG_CACHE"] = cache
     for name in sys.argv[1:] or known:
-        for case in importlib.import_module(f"benchmarks.{name}").cases():
-            print(table_row(case), flush=True)
+        for row in table_rows(f"benchmarks.{name}"):
+            print(row, flush=True)

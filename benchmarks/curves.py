@@ -1,78 +1,95 @@
-"""Learning curves through `evaluate`, and `calibrate`, from the course's size upward."""
+"""A within-day learning curve from files, through `evaluate` and through MOABB's own evaluation."""
 
-from collections.abc import Callable, Iterator
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 from unittest.mock import patch
 
 import numpy as np
-from pyriemann.estimation import Covariances
-from pyriemann.tangentspace import TangentSpace
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import LeaveOneGroupOut
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 from threadpoolctl import threadpool_limits
 
 import helpers
 from benchmarks.harness import Case
-from helpers.evaluation.splits import person_splits
-from helpers.methods.calibration import PriorDecoder
+from helpers.data.download import UnavailableError, data_folder
+from helpers.data.physionet import PHYSIONET
+from helpers.evaluation.splits import Budget, first_labels
 
-BUDGETS: list[int | str] = [1, 2, 5, 10, "all"]
+BUDGETS: list[Budget] = [1, 2, 5, 10, "all"]
+
+
+class FirstLabels(LeaveOneGroupOut):
+    """The splits of `evaluate`, for MOABB: each run held out, at each budget."""
+
+    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Any, Any]]:
+        for pool, test in super().split(X, y, groups):
+            yield from ((first_labels(np.asarray(y), pool, budget), test) for budget in BUDGETS)
 
 
 def our_curve(trials: helpers.Trials) -> np.ndarray:
-    method = {"Tangent space": helpers.tangent_decoder()}
-    return helpers.evaluate(method, trials, BUDGETS, progress=False)["accuracy"].to_numpy()
+    results = helpers.evaluate({"m": helpers.tangent_decoder()}, trials, BUDGETS, progress=False)
+    return results.groupby("subject")["roc_auc"].mean().to_numpy()
 
 
-@threadpool_limits.wrap(limits=1)  # as in `evaluate`; the peer is quicker this way too
-def refitted_curve(trials: helpers.Trials) -> np.ndarray:
-    scores = []
-    for person in map(trials.person, trials.subjects):
-        X = person.X.astype(float)
-        for split in person_splits(person, BUDGETS):
-            pipeline = make_pipeline(Covariances("oas"), TangentSpace(), LogisticRegression())
-            pipeline.fit(X[split.labelled], person.y[split.labelled])
-            scores.append(pipeline.score(X[split.test], person.y[split.test]))
-    return np.array(scores)
+def ours_from_files(subjects: list[int]) -> np.ndarray:
+    with tempfile.TemporaryDirectory() as empty, patch.dict(os.environ, EEG_CACHE=empty):
+        return our_curve(helpers.load_physionet(subjects))
 
 
-def nearly_same(ours: np.ndarray, theirs: np.ndarray) -> bool:
-    """Stopping the mean early may tip a trial that lies on the boundary: one in 200 at most."""
-    return bool(np.abs(ours - theirs).mean() < 0.005)
+def moabb_from_files(subjects: list[int]) -> np.ndarray:
+    """With covariances computed once a person, our tolerance for their mean, and one thread."""
+    import mne
+    from moabb.datasets import PhysionetMI
+    from moabb.evaluations import WithinSessionEvaluation
+    from moabb.paradigms import LeftRightImagery
+    from pyriemann.estimation import Covariances
+    from pyriemann.geometry.mean import mean_riemann
+    from pyriemann.tangentspace import TangentSpace
 
-
-def afresh(work: Callable[[], Any]) -> Any:
-    """Do `work` without the features that `calibrate` remembers from earlier calls."""
-    with patch("helpers.methods.calibration._REMEMBERED", {}):
-        return work()
+    space = TangentSpace(metric={"mean": partial(mean_riemann, tol=1.0), "map": "riemann"})
+    once = make_pipeline(FunctionTransformer(Covariances("oas").transform))
+    settings = {
+        "MNE_DATASETS_EEGBCI_PATH": str(data_folder()),
+        "MOABB_DOWNLOAD_PROVIDER": "upstream",
+    }
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        patch.dict(os.environ, settings),
+        mne.use_log_level("error"),
+        threadpool_limits(1),
+    ):
+        dataset = PhysionetMI()
+        dataset.feet_runs, dataset.subject_list = [], subjects
+        evaluation = WithinSessionEvaluation(
+            LeftRightImagery(), [dataset], hdf5_path=folder, cv_class=FirstLabels, groups="run"
+        )
+        pipelines = {"m": make_pipeline(space, LogisticRegression())}
+        results = evaluation.process(pipelines, postprocess_pipeline=once)
+    return results["score"].groupby(results["subject"].astype(int)).mean().to_numpy()
 
 
 def cases() -> Iterator[Case]:
-    for size, people, per_run in [("10 people", 10, 15), ("2 people with 450 trials each", 2, 150)]:
-        trials = helpers.simulate(people, trials_per_run=per_run, seed=21)
-        ours, peer = partial(our_curve, trials), partial(refitted_curve, trials)
+    subjects = list(range(1, 21))
+    try:
+        PHYSIONET.files(subjects)
         yield Case(
-            f"Tangent-space learning curve, {size}",
-            ours,
-            "pyRiemann, refitted",
-            peer,
-            nearly_same,
-            5,
+            "Within-day learning curve, twenty people, from files",
+            partial(ours_from_files, subjects),
+            "MOABB's evaluation",
+            partial(moabb_from_files, subjects),
+            partial(np.allclose, atol=0.01),  # each person's mean AUC
+            4,
         )
-
-    for people, per_run in [(10, 15), (109, 15), (10, 150)]:
+    except UnavailableError as error:
+        print(f"The curve from files is not timed. {error}", file=sys.stderr)
+    for people, per_run in [(80, 15), (4, 150)]:
         trials = helpers.simulate(people, trials_per_run=per_run, seed=22)
-        size = f"{people} people × {3 * per_run} trials"
-        for name, method in [
-            ("own labels", helpers.tangent_decoder()),
-            ("`calibrate`", PriorDecoder()),
-        ]:
-            sweep = partial(helpers.evaluate, {name: method}, trials, [5, "all"], progress=False)
-            yield Case(f"`evaluate` with {name}, {size}", partial(afresh, sweep))
-        others, new = trials[trials.metadata["subject"] > 1], trials.person(1)
-        fit = partial(helpers.calibrate, others, new[:10], new.X[10:30])
-        yield Case(f"`calibrate`, {size}", partial(afresh, fit), target=1)
-    yield Case(
-        "`calibrate`, predicting one trial", partial(fit().predict, new.X[-1:]), target=0.005
-    )
+        yield Case(
+            f"Learning curve, {people} people × {3 * per_run} trials", partial(our_curve, trials)
+        )

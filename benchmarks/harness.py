@@ -1,10 +1,13 @@
-"""Time a feature beside its peer, with peak memory, and check that their answers agree."""
+"""Time a feature beside its peer, each in a fresh process, and check that their answers agree."""
 
-import gc
+import importlib
+import multiprocessing
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from itertools import count, islice
 from typing import Any, NamedTuple
 
 import psutil
@@ -12,7 +15,10 @@ import psutil
 
 @dataclass(frozen=True)
 class Case:
-    """One piece of work. `target` is a speed-up over the peer, or seconds where there is none."""
+    """One piece of work. `target` is a speed-up over the peer, or seconds where there is none.
+
+    What `ours` returns goes to the peer's process for `same`, so it must survive pickling.
+    """
 
     work: str
     ours: Callable[[], Any]
@@ -23,16 +29,17 @@ class Case:
 
 
 class Timing(NamedTuple):
-    """The best time of a piece of work, its peak memory above the start, and its result."""
+    """The best time of a piece of work, and its process's peak size, libraries and inputs included."""
 
     seconds: float
     megabytes: float
-    result: Any
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.3g} s, {self.megabytes:.0f} MB"
 
 
-def measure(work: Callable[[], Any]) -> Timing:
-    """Repeat `work` up to three times, until 5 s have passed, and keep the best time."""
-    gc.collect()
+def measure(work: Callable[[], Any]) -> tuple[Timing, Any]:
+    """Repeat `work` up to five times, until 5 s have passed. Gives the best time and a result."""
     process, finished = psutil.Process(), threading.Event()
 
     def resident() -> int:
@@ -41,16 +48,15 @@ def measure(work: Callable[[], Any]) -> Timing:
         except psutil.Error:  # a child has just ended
             return 0
 
-    samples = [resident()]
-
     def watch() -> None:
         while not finished.wait(0.05):
             samples.append(resident())
 
+    samples, times = [resident()], list[float]()
     threading.Thread(target=watch, daemon=True).start()
-    times: list[float] = []
     try:
-        while len(times) < 3 and sum(times) < 5:
+        # The first call also pays for imports, so it stands alone only where it dwarfs them.
+        while len(times) < 5 and sum(times) < (5 if len(times) > 1 else 15):
             result = None
             started = time.perf_counter()
             result = work()
@@ -58,25 +64,41 @@ def measure(work: Callable[[], Any]) -> Timing:
             samples.append(resident())
     finally:
         finished.set()
-    return Timing(min(times), (max(samples) - samples[0]) / 1e6, result)
+    return Timing(min(times), max(samples) / 1e6), result
 
 
-def table_row(case: Case) -> str:
-    """Run a case and give its row of the Markdown table."""
-    ours = measure(case.ours)
-    cells = [case.work, f"{ours.seconds:.3g} s, {ours.megabytes:.0f} MB"]
-    if case.peer is None:
-        met = case.target is None or ours.seconds <= case.target
-        cells += ["", "", f"{case.target:g} s" if case.target else ""]
-    else:
-        peer = measure(case.peer)
-        assert case.same is not None, f"{case.work}: a peer needs a check of its answer"
-        assert case.same(ours.result, peer.result) in (None, True), f"{case.work}: answers differ"
-        ratio = peer.seconds / ours.seconds
-        met = case.target is None or ratio >= case.target
-        cells += [
-            f"{case.peer_name}: {peer.seconds:.3g} s, {peer.megabytes:.0f} MB",
-            f"{ratio:.1f}×",
-        ]
-        cells += [f"{case.target:g}×" if case.target else ""]
-    return f"| {' | '.join(cells)}{'' if met else ', missed'} |"
+def table_rows(module: str) -> Iterator[str]:
+    """Run the ``cases()`` of a module, and give their rows of the Markdown table."""
+    for number in count():
+        if not (found := _in_a_fresh_process(_ours, module, number)):
+            return
+        work, peer_name, target, ours, answer = found
+        cells, missed = [work, ours, "", "", f"{target:g} s" if target else ""], False
+        if peer_name:
+            peer = _in_a_fresh_process(_peer, module, number, answer)
+            ratio = peer.seconds / ours.seconds
+            cells[2:] = f"{peer_name}: {peer}", f"{ratio:.1f}×", f"{target:g}×" if target else ""
+        if target:
+            missed = ratio < target if peer_name else ours.seconds > target
+        yield f"| {' | '.join(map(str, cells))}{', missed' * missed} |"
+
+
+def _in_a_fresh_process(function: Callable[..., Any], *arguments: Any) -> Any:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def _ours(module: str, number: int) -> tuple[Any, ...] | None:
+    cases = importlib.import_module(module).cases()  # held, since it may own temporary files
+    for case in islice(cases, number, None):
+        timing, answer = measure(case.ours)
+        return case.work, case.peer_name, case.target, timing, answer if case.peer else None
+    return None
+
+
+def _peer(module: str, number: int, our_answer: Any) -> Timing:
+    cases = importlib.import_module(module).cases()
+    case = next(islice(cases, number, None))
+    timing, answer = measure(case.peer)
+    assert case.same(our_answer, answer) in (None, True), f"{case.work}: the answers differ"
+    return timing
