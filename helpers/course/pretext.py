@@ -4,36 +4,46 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-from torch import Tensor, nn
-from torch.nn.functional import normalize
+from torch import Tensor
+from torch.nn.functional import cross_entropy, normalize
 
-from helpers.course import episodes
-from helpers.course.episodes import train_on_episodes
-from helpers.data.cache import Arrays
-from helpers.data.trials import Trials
-from helpers.methods.eegnet_input import align_people
-from helpers.methods.eegnet_transfer import FRESH_LR, EEGNetTransfer, cached_weights
-from helpers.methods.fast_eegnet import FastEEGNet
-from helpers.methods.training import as_input, weights_of
+from helpers.data.cache import Arrays, cached_arrays
+from helpers.methods.eegnet_input import RATE
+from helpers.methods.eegnet_transfer import FRESH_LR, SHORTEST, EEGNetTransfer, Layout, Others
+from helpers.methods.training import as_tensor, minimise, weights_of
 
 EPISODE_TRIALS = 12
 TEMPERATURE = 0.5
 
 
-class HalfMatcher(nn.Module):
-    """Scores every trial's first half against every second half; the diagonal is right."""
+def halves(X: Tensor) -> Tensor:
+    """All the first halves of trials (trials, channels, times), then all their second halves."""
+    half = X.shape[-1] // 2
+    return torch.cat([X[..., :half], X[..., -half:]])
 
-    def __init__(self, network: FastEEGNet) -> None:
-        super().__init__()
-        self.network = network
 
-    def forward(self, X: Tensor) -> Tensor:
-        """Logits, (trials, trials), for `X` of shape (trials, channels, times)."""
-        half = X.shape[-1] // 2
-        halves = torch.cat([X[..., :half], X[..., -half:]])
-        summary = self.network.features(halves).unflatten(1, (self.network.F2, -1)).mean(-1)
-        first, second = normalize(summary - summary.mean(0)).chunk(2)
-        return first @ second.T / TEMPERATURE
+def match_logits(maps: Tensor) -> Tensor:
+    """Every first half against every second half, from the `halves`' maps. The diagonal is right."""
+    summary = maps.mean(-1)
+    first, second = normalize(summary - summary.mean(0)).chunk(2)
+    return first @ second.T / TEMPERATURE
+
+
+def _pretext_weights(
+    layout: Layout, X: np.ndarray, sittings: np.ndarray, steps: int, random_state: int
+) -> Arrays:
+    network = layout.stack([weights_of(layout.module(random_state))], random_state)
+    rng = np.random.default_rng(random_state)
+
+    def loss() -> Tensor:
+        own = np.flatnonzero(sittings == rng.choice(sittings))
+        batch = halves(as_tensor(X[rng.permutation(own)[:EPISODE_TRIALS]]))
+        logits = match_logits(network.on(len(batch), dropout=True, momentum=0).maps(batch))
+        return cross_entropy(logits, torch.arange(len(logits), device=logits.device))
+
+    minimise(loss, network.parameters(), steps, FRESH_LR, anneal=True)
+    network.measure_batch_norm([as_tensor(X)])
+    return network.weights()[0]
 
 
 class PretextEEGNet(EEGNetTransfer):
@@ -50,32 +60,26 @@ class PretextEEGNet(EEGNetTransfer):
         As in `EEGNetTransfer`.
     """
 
+    regime = "features"
+
     def __init__(
         self,
         pretrain_steps: int = 400,
         align: bool = True,
-        channels: str | Sequence[str] = "motor",
+        channels: str | Sequence[str] | None = None,
         random_state: int = 0,
     ) -> None:
-        super().__init__("features", align=align, channels=channels, random_state=random_state)
         self.pretrain_steps = pretrain_steps
+        self.align = align
+        self.channels = channels
+        self.random_state = random_state
 
-    def learn_weights(self, others: Trials) -> Arrays:
+    def learn_weights(self, layout: Layout, others: Others) -> Arrays:
         """The weights that the pretext task leaves. Cached."""
-
-        def train() -> Arrays:
-            module, rng = self.new_module(), np.random.default_rng(self.random_state)
-            X = as_input((align_people(others) if self.align else others).X, module)
-            sittings = others.groups("subject", "session")
-
-            def episode() -> tuple[Tensor, Tensor]:
-                own = np.flatnonzero(sittings == rng.choice(sittings))
-                batch = X[rng.permutation(own)[:EPISODE_TRIALS]]
-                return batch, torch.arange(len(batch), device=X.device)
-
-            steps, seed = self.pretrain_steps, self.random_state
-            train_on_episodes(HalfMatcher(module), X, episode, steps, FRESH_LR, random_state=seed)
-            return weights_of(module)
-
-        recipe = self.pretrain_steps, self.align, self.random_state
-        return cached_weights(others, recipe, train, __file__, episodes.__file__)
+        if layout.n_times < 2 * SHORTEST:
+            raise ValueError(
+                f"Matching halves needs trials of {2 * SHORTEST / RATE:g} s or more, "
+                f"got {layout.n_times / RATE:.2f} s. Choose a longer window."
+            )
+        recipe = others.X, others.sittings, self.pretrain_steps, self.random_state
+        return cached_arrays("checkpoints", _pretext_weights, layout, *recipe)

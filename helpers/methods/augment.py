@@ -12,14 +12,29 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from helpers.data.channels import mirror_order
+from helpers.methods.mirror import Mirror
 from helpers.methods.quiet_braindecode import ChannelsDropout, Compose, Transform
 
 NAMES = ("time shift", "channel dropout", "noise", "mirror")
 
 
 class TimeShift(Transform):
-    """Move each trial by up to `max_shift` samples either way; zeros enter, nothing wraps."""
+    """Move each trial in time; zeros enter, and nothing wraps around.
+
+    Parameters
+    ----------
+    probability : float
+        The share of trials to change.
+    max_shift : int
+        The most samples, either way.
+    random_state : int or RandomState, optional
+
+    Examples
+    --------
+    >>> X, y = TimeShift(1.0, 2, random_state=0)(torch.ones(1, 1, 6), torch.tensor([0]))
+    >>> X.flatten().tolist()
+    [1.0, 1.0, 1.0, 1.0, 0.0, 0.0]
+    """
 
     def __init__(self, probability: float, max_shift: int, random_state: Any = None) -> None:
         if max_shift < 0 or max_shift != int(max_shift):
@@ -38,7 +53,23 @@ class TimeShift(Transform):
 
 
 class RelativeNoise(Transform):
-    """Add white Gaussian noise with `level` times the SD of each channel in each trial."""
+    """Add white Gaussian noise, in proportion to each channel in each trial.
+
+    Parameters
+    ----------
+    probability : float
+        The share of trials to change.
+    level : float
+        The noise's SD, as a share of the signal's.
+    random_state : int or RandomState, optional
+
+    Examples
+    --------
+    >>> wave = 10 * torch.arange(5000.0).sin().view(1, 1, -1)
+    >>> X, y = RelativeNoise(1.0, 0.5, random_state=0)(wave, torch.tensor([0]))
+    >>> round(float((X - wave).std() / wave.std()), 1)
+    0.5
+    """
 
     def __init__(self, probability: float, level: float, random_state: Any = None) -> None:
         if not level >= 0:
@@ -53,44 +84,67 @@ class RelativeNoise(Transform):
         return X.addcmul(noise, spread, value=self.level), y
 
 
-class Mirror(Transform):
-    """Swap the hemispheres, and with them the labels: 0 for one hand and 1 for the other.
+class RandomMirror(Transform):
+    """Swap the hemispheres, and with them the side of the label.
 
     braindecode's ``ChannelsSymmetry`` keeps the label, which is wrong for left against right.
+
+    Parameters
+    ----------
+    probability : float
+        The share of trials to change.
+    ch_names, classes : sequence of str
+        The names, from which `Mirror` follows.
+    random_state : int or RandomState, optional
+
+    Examples
+    --------
+    >>> mirror = RandomMirror(1.0, ["C3", "Cz", "C4"], ["left hand", "right hand"])
+    >>> X, y = mirror(torch.tensor([[[3.0], [0.0], [4.0]]]), torch.tensor([0]))
+    >>> X.flatten().tolist(), y.tolist()
+    ([4.0, 0.0, 3.0], [1])
     """
 
     def __init__(
-        self, probability: float, ch_names: Sequence[str], random_state: Any = None
+        self,
+        probability: float,
+        ch_names: Sequence[str],
+        classes: Sequence[str],
+        random_state: Any = None,
     ) -> None:
+        if (mirror := Mirror.of(ch_names, classes)) is None:
+            raise ValueError(
+                "The mirror needs classes named left and right, and channels on both sides; "
+                f"got {list(classes)} and {list(ch_names)}."
+            )
         super().__init__(probability, random_state)
-        self.order = torch.tensor(mirror_order(ch_names))
+        self.channels, self.labels = torch.tensor(mirror.channels), torch.tensor(mirror.labels)
 
     def operation(self, X: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
-        if X.shape[1] != len(self.order):
-            raise ValueError(f"X has {X.shape[1]} channels, but ch_names has {len(self.order)}.")
-        if ((y != 0) & (y != 1)).any():
-            raise ValueError(f"The mirror swaps labels 0 and 1, got {y.unique().tolist()}.")
-        return X.index_select(1, self.order.to(X.device)), 1 - y
-
-
-def augmentations(
-    ch_names: Sequence[str], sfreq: float, random_state: int = 0, names: Sequence[str] = NAMES
-) -> dict[str, Transform]:
-    """The course's four augmentations, or those in `names`, at mild strengths."""
-    if not set(names) <= set(NAMES):
-        raise ValueError(f"Augmentations must be a list out of {NAMES}, got {names!r}.")
-    rng = np.random.RandomState(random_state)
-    build = {  # on demand, since only the mirror needs every channel to have a partner
-        "time shift": lambda: TimeShift(1.0, round(0.25 * sfreq), rng),
-        "channel dropout": lambda: ChannelsDropout(1.0, 0.1, rng),
-        "noise": lambda: RelativeNoise(1.0, 0.2, rng),
-        "mirror": lambda: Mirror(0.5, ch_names, rng),
-    }
-    return {name: build[name]() for name in names}
+        if X.shape[1] != len(self.channels):
+            raise ValueError(f"X has {X.shape[1]} channels, but ch_names has {len(self.channels)}.")
+        if ((y < 0) | (y >= len(self.labels))).any():
+            raise ValueError(f"y must hold positions in classes, got {y.unique().tolist()}.")
+        return X.index_select(1, self.channels.to(X.device)), self.labels.to(y)[y.long()]
 
 
 def augmenter(
-    names: Sequence[str], ch_names: Sequence[str], sfreq: float, random_state: int = 0
-) -> Compose:
-    """The named `augmentations`, one after another."""
-    return Compose(list(augmentations(ch_names, sfreq, random_state, names).values()))
+    names: Sequence[str],
+    ch_names: Sequence[str],
+    classes: Sequence[str],
+    sfreq: float,
+    random_state: int = 0,
+) -> Compose | None:
+    """Those of the named augmentations that apply, one after another, at mild strengths."""
+    if not set(names) <= set(NAMES):
+        raise ValueError(f"Augmentations must be a list out of {NAMES}, got {names!r}.")
+    rng = np.random.RandomState(random_state)
+    known = {
+        "time shift": TimeShift(1.0, round(0.25 * sfreq), rng),
+        "channel dropout": ChannelsDropout(1.0, 0.1, rng),
+        "noise": RelativeNoise(1.0, 0.2, rng),
+    }
+    if Mirror.of(ch_names, classes) is not None:
+        known["mirror"] = RandomMirror(0.5, ch_names, classes, rng)
+    chosen = [known[name] for name in names if name in known]
+    return Compose(chosen) if chosen else None

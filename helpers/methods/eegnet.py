@@ -7,24 +7,27 @@ import numpy as np
 import skorch
 import torch
 from sklearn.base import clone
-from skorch.callbacks import Callback, PassthroughScoring
-from torch.utils.data import BatchSampler, DataLoader, RandomSampler
+from skorch.callbacks import Callback, EarlyStopping, PassthroughScoring
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
+from torch.utils.data import BatchSampler, DataLoader, RandomSampler, SequentialSampler
 
+from helpers.methods.eegnet_layers import Spectra
 from helpers.methods.fast_eegnet import FastEEGNet
 from helpers.methods.quiet_braindecode import EEGClassifier, default_head
 from helpers.methods.training import (
     Augmentation,
-    as_input,
+    as_tensor,
+    batches,
     default_device,
-    load_weights,
-    measure_batch_norm,
+    minimise,
     seeded,
-    train_steps,
-    weights_of,
 )
 
+MOST_PREPARED = 2**26  # values; a larger training set is transformed batch by batch
 
-def check_trials(module: FastEEGNet, X: np.ndarray, y: np.ndarray | None = None) -> np.ndarray:
+
+def _checked(module: FastEEGNet, X: np.ndarray, y: np.ndarray | None = None) -> np.ndarray:
     """`X` as float32, if it holds finite trials that `module` takes and `y` its class numbers."""
     X = np.require(X, np.float32, ["C", "W"])
     if X.shape[1:] != (module.n_chans, module.n_times) or not len(X):
@@ -34,6 +37,8 @@ def check_trials(module: FastEEGNet, X: np.ndarray, y: np.ndarray | None = None)
         )
     if not torch.from_numpy(X).sum().isfinite():
         raise ValueError("X holds NaN or infinite values; drop or repair those trials first.")
+    if y is not None and len(y) != len(X):
+        raise ValueError(f"X has {len(X)} trials, but y has {len(y)} labels.")
     if y is not None and not set(np.unique(y).tolist()) <= set(range(module.n_outputs)):
         raise ValueError(
             f"y must hold class numbers from 0 to {module.n_outputs - 1}, got "
@@ -42,25 +47,50 @@ def check_trials(module: FastEEGNet, X: np.ndarray, y: np.ndarray | None = None)
     return X
 
 
+def batch_norms(module: nn.Module) -> list[nn.BatchNorm2d]:
+    """The batch-norm layers of `module`."""
+    return [layer for layer in module.modules() if isinstance(layer, nn.BatchNorm2d)]
+
+
+class _WholeBatches(torch.utils.data.Dataset):
+    """Trials that are taken a batch at a time, as `Spectra` where `module` trains on those."""
+
+    def __init__(self, X: Tensor, y: Tensor, module: FastEEGNet | None) -> None:
+        self.X: Tensor | Spectra = X
+        self.y = y
+        if module is not None and module.is_fast_on(X):
+            n_taps = module.kernel_length
+            if X.numel() + len(X) * n_taps**2 <= MOST_PREPARED:
+                self.X = Spectra.once(X.to(module.conv_temporal.weight.device), n_taps)
+
+    def __getitem__(self, trials: list[int]) -> tuple[Tensor | Spectra, Tensor]:
+        picks = torch.tensor(trials)
+        return self.X[picks], self.y[picks]
+
+
 class _MeasureBatchNorm(Callback):
-    """End a fit by measuring the batch-norm statistics, on the training trials alone."""
+    """End a fit by measuring the batch-norm statistics, on the training trials alone.
 
-    def on_epoch_end(self, net: Any, dataset_train: Any = None, **kwargs: Any) -> None:
-        self.trained_on_ = dataset_train
+    Running averages lag behind the weights, most of all after a short fit. Unlike torch's
+    ``update_bn``, this weighs a short last batch by its size.
+    """
 
+    @torch.no_grad()
     def on_train_end(self, net: Any, X: Any = None, y: Any = None, **kwargs: Any) -> None:
-        if (dataset := self.__dict__.pop("trained_on_", None)) is not None:
-            batches = net.get_iterator(dataset, training=True)
-            measure_batch_norm(net.module_, (X.to(net.device) for X, _ in batches))
+        momenta = {norm: norm.momentum for norm in batch_norms(net.module_.train())}
+        n_seen = 0
+        for trials, labels in vars(net).pop("_training_batches", ()):
+            n_seen += len(labels)
+            for norm in momenta:
+                norm.momentum = len(labels) / n_seen
+            net.infer(trials)
+        for norm, momentum in momenta.items():
+            norm.momentum = momentum
+        net.module_.eval()
 
 
-def _whole_batches(dataset: Any, batch_size: int, shuffle: bool = False, **options: Any) -> Any:
-    """A `DataLoader` that takes each batch out of an array at once, not trial by trial."""
-    if type(dataset) is not skorch.dataset.Dataset or any(options.values()):
-        return DataLoader(dataset, batch_size, shuffle, **options)
-    shuffled = BatchSampler(RandomSampler(dataset), batch_size, drop_last=False)
-    in_order = [slice(k, k + batch_size) for k in range(0, len(dataset), batch_size)]
-    return DataLoader(dataset, batch_size=None, sampler=shuffled if shuffle else in_order)
+class _Stopped(BaseException):
+    """Carries the user's interrupt past skorch, which would return a half-trained network."""
 
 
 class SeededEEGClassifier(EEGClassifier):
@@ -74,11 +104,36 @@ class SeededEEGClassifier(EEGClassifier):
         with seeded(self.random_state), default_head():
             return super().initialize_module()
 
+    def get_params_for_optimizer(self, prefix: str, named_parameters: Any) -> Any:
+        args, kwargs = super().get_params_for_optimizer(prefix, named_parameters)
+        if self.optimizer is torch.optim.Adam and not {"foreach", "differentiable"} & set(kwargs):
+            kwargs.setdefault("fused", True)
+        return args, kwargs
+
     def partial_fit(self, X: Any, y: Any = None, classes: Any = None, **fit_params: Any) -> Any:
         if self.initialized_:  # or braindecode would rebuild the module, and lose its weights
             self.signal_args_set_ = True
-        with seeded(self.random_state + len(self.history or [])):  # new batches on each call
-            return super().partial_fit(X, y, classes, **fit_params)
+        try:
+            with seeded(self.random_state + len(self.history or [])):  # new batches on each call
+                return super().partial_fit(X, y, classes, **fit_params)
+        except _Stopped:
+            raise KeyboardInterrupt from None
+        finally:
+            vars(self).pop("_training_batches", None)
+
+    def fit_loop(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return super().fit_loop(*args, **kwargs)
+        except KeyboardInterrupt:  # which is also how skorch's early stopping ends a fit
+            stoppers = [each for _, each in self.callbacks_ if isinstance(each, EarlyStopping)]
+            if not any(each.misses_ >= each.patience for each in stoppers):
+                raise _Stopped from None
+            return self
+
+    def run_single_epoch(self, iterator: Any, training: bool, *args: Any, **kwargs: Any) -> Any:
+        if training:
+            self._training_batches = iterator
+        return super().run_single_epoch(iterator, training, *args, **kwargs)
 
     def forward_iter(self, X: Any, training: bool = False, device: str = "cpu") -> Iterator[Any]:
         self.check_is_fitted()
@@ -87,8 +142,30 @@ class SeededEEGClassifier(EEGClassifier):
 
     def get_dataset(self, X: Any, y: Any = None) -> Any:
         if isinstance(X, np.ndarray):
-            X = check_trials(self.module_, X, y)
+            X = _checked(self.module_, X, y)
         return super().get_dataset(X, y)
+
+    def get_iterator(self, dataset: Any, training: bool = False, drop_index: bool = True) -> Any:
+        name = "iterator_train" if training else "iterator_valid"
+        options = self.get_params_for(name)
+        size, shuffle = options.pop("batch_size", self.batch_size), options.pop("shuffle", False)
+        plain = type(dataset) is skorch.dataset.Dataset and isinstance(dataset.X, np.ndarray)
+        if not plain or getattr(self, name) is not DataLoader or any(options.values()) or size < 1:
+            return super().get_iterator(dataset, training, drop_index)
+        y = np.zeros(len(dataset)) if dataset.y is None else dataset.y
+        X, y = as_tensor(dataset.X, "cpu"), as_tensor(y, "cpu", np.int64)
+        order = RandomSampler(y) if shuffle else SequentialSampler(y)
+        return DataLoader(
+            _WholeBatches(X, y, self.module_.train() if training else None),
+            batch_size=None,
+            sampler=BatchSampler(order, size, drop_last=False),
+            collate_fn=tuple,
+        )
+
+    def infer(self, x: Any, **fit_params: Any) -> Any:
+        if isinstance(x, Spectra):
+            return self.module_(x, **fit_params)
+        return super().infer(x, **fit_params)
 
     @property
     def _default_callbacks(self) -> list[tuple[str, Any]]:
@@ -126,6 +203,18 @@ def build_eegnet(
         Fixes the first weights, the batches and dropout. Global generators are left alone.
     **settings
         Any other ``EEGClassifier`` argument, such as ``module__kernel_length=32`` or ``device``.
+
+    Returns
+    -------
+    EEGClassifier
+
+    Examples
+    --------
+    >>> import helpers
+    >>> trials = helpers.simulate(1).pick(["C3", "Cz", "C4"])
+    >>> net = build_eegnet(3, 481, epochs=2).fit(trials.X[:30], trials.y[:30])
+    >>> net.predict_proba(trials.X[30:]).shape
+    (15, 2)
     """
     defaults = {
         "module__n_chans": n_chans,
@@ -134,14 +223,10 @@ def build_eegnet(
         "classes": list(range(n_classes)),
         "optimizer": torch.optim.Adam,
         "train_split": None,
-        "iterator_train": _whole_batches,
-        "iterator_valid": _whole_batches,
         "iterator_train__drop_last": False,
         "device": default_device(),
         "verbose": 0,
     }
-    if "optimizer" not in settings:
-        defaults["optimizer__fused"] = True
     callbacks = [("batch_norm", _MeasureBatchNorm()), *(settings.pop("callbacks", None) or [])]
     return SeededEEGClassifier(
         FastEEGNet,
@@ -156,12 +241,31 @@ def build_eegnet(
 
 @torch.no_grad()
 def penultimate_features(net: EEGClassifier | FastEEGNet, X: np.ndarray) -> np.ndarray:
-    """What the last layer of a fitted network sees of each trial, shape (trials, features)."""
+    """What the last layer of a fitted network sees of each trial.
+
+    Parameters
+    ----------
+    net : EEGClassifier or FastEEGNet
+        From `build_eegnet`, or from ``EEGNetTransfer.to_module()``.
+    X : ndarray, shape (trials, channels, times)
+
+    Returns
+    -------
+    ndarray, shape (trials, features)
+
+    Examples
+    --------
+    >>> import helpers
+    >>> trials = helpers.simulate(1).pick(["C3", "Cz", "C4"])
+    >>> net = build_eegnet(3, 481, epochs=1).fit(trials.X, trials.y)
+    >>> penultimate_features(net, trials.X[:5]).shape
+    (5, 240)
+    """
     if isinstance(net, EEGClassifier):
         net.check_is_fitted()
         net = net.module_
-    batches = as_input(check_trials(net.eval(), X), net).split(64)
-    return torch.cat([net.features(batch) for batch in batches]).cpu().numpy()
+    trials = as_tensor(_checked(net.eval(), X), net.conv_temporal.weight.device)
+    return torch.cat([net.features(batch) for batch in trials.split(64)]).cpu().numpy()
 
 
 def fine_tune(
@@ -175,42 +279,61 @@ def fine_tune(
     augmentation: Augmentation | None = None,
     random_state: int = 0,
 ) -> EEGClassifier:
-    """A copy of `pretrained` after `steps` more steps on `X` (trials, channels, times) and `y`.
+    """Train a copy of a fitted network a little further, on a few trials.
 
-    `pretrained` stays as it is. Batch norm keeps its statistics, which a few trials would spoil.
-    With `head_only` just the last layer learns. `augmentation` changes each training batch.
+    Batch norm keeps its statistics, which a few trials would spoil.
+
+    Parameters
+    ----------
+    pretrained : EEGClassifier
+        From `build_eegnet`. It stays as it is.
+    X, y : ndarray, shapes (trials, channels, times) and (trials,)
+    steps, lr : int, float
+        Adam steps, on up to 32 trials each, and their learning rate.
+    head_only : bool
+        Train just the last layer, without dropout.
+    augmentation : callable, optional
+        Changes each training batch: ``X, y = augmentation(X, y)``.
+    random_state : int
+        Fixes the batches and dropout.
+
+    Returns
+    -------
+    EEGClassifier
+
+    Examples
+    --------
+    >>> import helpers
+    >>> trials = helpers.simulate(2).pick(["C3", "Cz", "C4"])
+    >>> other, new = trials.person(1), trials.person(2)
+    >>> net = build_eegnet(3, 481, epochs=2).fit(other.X, other.y)
+    >>> fine_tune(net, new.X[:10], new.y[:10], steps=5).predict(new.X[30:]).shape
+    (15,)
     """
     pretrained.check_is_fitted()
     tuned = clone(pretrained).initialize()
-    load_weights(tuned.module_, weights_of(pretrained.module_))
-    tune_module(tuned.module_, X, y, steps, lr, head_only, augmentation, random_state)
-    return tuned
+    module = tuned.module_
+    module.load_state_dict(pretrained.module_.state_dict())
+    trials = as_tensor(_checked(module, X, y), tuned.device)
+    labels, stream = as_tensor(y, tuned.device, np.int64), batches(len(y), random_state)
+    for norm in batch_norms(module.train(not head_only)):
+        norm.eval()
 
+    def features(X: Tensor) -> Tensor:
+        with torch.set_grad_enabled(not head_only):
+            return module.features(X)
 
-def tune_module(
-    module: FastEEGNet,
-    X: np.ndarray,
-    y: np.ndarray,
-    steps: int,
-    lr: float,
-    head_only: bool = False,
-    augmentation: Augmentation | None = None,
-    random_state: int = 0,
-) -> np.ndarray:
-    """`fine_tune` for a bare module, in place. Returns the loss before each step."""
-    inputs = as_input(check_trials(module, X, y), module)
-    settings: dict[str, Any] = {"keep_batch_norm": True, "random_state": random_state}
-    if not head_only:
-        return train_steps(module, inputs, y, steps, lr, augmentation=augmentation, **settings)
+    fixed = features(trials) if head_only and augmentation is None else None
 
-    @torch.no_grad()
-    def through_trunk(X: torch.Tensor, y: Any) -> tuple[torch.Tensor, Any]:
-        X, y = (X, y) if augmentation is None else augmentation(X, y)
-        return module.features(X).view(len(X), module.F2, 1, -1), y
+    def loss() -> Tensor:
+        picks = next(stream)
+        if fixed is not None:
+            return cross_entropy(module.classify(fixed[picks]), labels[picks])
+        batch = trials[picks], labels[picks]
+        inputs, targets = augmentation(*batch) if augmentation else batch
+        return cross_entropy(module.classify(features(inputs)), targets)
 
+    with seeded(random_state):
+        minimise(loss, (module.final_layer if head_only else module).parameters(), steps, lr)
     module.eval()
-    if augmentation is None:  # the frozen trunk gives the same features at every step
-        inputs, _ = through_trunk(inputs, y)
-    else:
-        settings["augmentation"] = through_trunk
-    return train_steps(module.final_layer, inputs, y, steps, lr, **settings)
+    return tuned

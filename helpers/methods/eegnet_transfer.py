@@ -1,50 +1,119 @@
 """Transfer with EEGNet: pretrain on other people, then adapt to the new one in one of five ways."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, Self
+import copy
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
-from sklearn.base import BaseEstimator, ClassifierMixin
+from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils.validation import check_is_fitted
 
-from helpers.data.cache import Arrays, code_version
-from helpers.data.channels import are_left_and_right, channel_indices
+from helpers.data.cache import Arrays, cached_arrays
+from helpers.data.channels import channel_indices
 from helpers.data.trials import Trials
-from helpers.methods import eegnet, eegnet_input, features
 from helpers.methods.augment import augmenter
-from helpers.methods.eegnet import check_trials, penultimate_features, tune_module
-from helpers.methods.eegnet_input import RATE, align_people, alignment, resample, shrink
+from helpers.methods.borrowed import _labels as own_labels
+from helpers.methods.borrower import Borrower, Source
+from helpers.methods.eegnet_input import RATE, align_people, resample, shrink
 from helpers.methods.fast_eegnet import FastEEGNet
+from helpers.methods.features import check_trials_array, covariances
+from helpers.methods.mirror import Mirror
 from helpers.methods.quiet_braindecode import default_head
-from helpers.methods.training import (
-    Augmentation,
-    as_input,
-    cached_checkpoint,
-    default_device,
-    load_weights,
-    seeded,
-    train_steps,
-    weights_of,
-)
+from helpers.methods.recentring import Centre
+from helpers.methods.training import BATCH_SIZE, Stack, as_tensor, seeded, weights_of
 
 REGIMES = ("scratch", "zero-shot", "features", "head", "full")
 KERNEL_LENGTH = 32  # 0.4 s at RATE, as braindecode's default is at 160 Hz
+SHORTEST = 32  # samples, which the two poolings leave one of
 FRESH_LR = 0.01  # for a network that starts from random weights
+STACK_TRIALS = 128  # a step on more than these no longer fits the CPU's cache
 
 
-def cached_weights(others: Trials, recipe: Any, train: Callable[[], Arrays], *files: str) -> Arrays:
-    """What ``train()`` gives, cached by the trials, the `recipe`, this code and that in `files`."""
-    data = np.ascontiguousarray(others.X), others.y, others.groups("subject", "session")
-    layout = repr(([str(name) for name in others.ch_names], len(others.classes)))
-    code = code_version(__file__, eegnet.__file__, eegnet_input.__file__, features.__file__, *files)
-    return cached_checkpoint((data, layout, recipe, code), train)
+@dataclass(frozen=True)
+class Layout:
+    """The trials that a network takes, at `RATE`, and the classes that it tells apart."""
+
+    ch_names: tuple[str, ...]
+    classes: tuple[str, ...]
+    n_times: int
+
+    def module(self, random_state: int = 0) -> FastEEGNet:
+        """A new network, with seeded random weights."""
+        with seeded(random_state), default_head():
+            shape = len(self.ch_names), len(self.classes), self.n_times
+            return FastEEGNet(*shape, kernel_length=KERNEL_LENGTH).eval()
+
+    def stack(self, weights: Sequence[Arrays], random_state: int = 0) -> Stack:
+        """Networks with copies of these `weights`."""
+        return Stack(_layers(self), weights, random_state)
+
+    def augmenters(self, names: Sequence[str], random_state: int, n_networks: int = 1) -> list[Any]:
+        """The named augmentations, for each network; none if there is nothing that applies."""
+        if not names:
+            return []
+        build = partial(augmenter, names, self.ch_names, self.classes, RATE, random_state)
+        return [by for _ in range(n_networks) if (by := build()) is not None]
 
 
-class EEGNetTransfer(ClassifierMixin, BaseEstimator):
-    """EEGNet for the evaluation loop. Variants override `learn_weights` or `adapt`.
+@cache
+def _layers(layout: Layout) -> FastEEGNet:
+    return layout.module()
+
+
+class Others(NamedTuple):
+    """The other people's prepared trials, their class numbers, and each one's person and day."""
+
+    X: np.ndarray
+    y: np.ndarray
+    sittings: np.ndarray
+
+    def and_mirror_images(self, layout: Layout) -> "Others":
+        """With each sitting's mirror image as one more sitting, where the mirror applies."""
+        if (mirror := Mirror.of(layout.ch_names, layout.classes)) is None:
+            return self
+        images = self.X[:, mirror.channels], mirror.labels[self.y], -1 - self.sittings
+        return Others(*map(np.concatenate, zip(self, images, strict=True)))
+
+
+class Own(NamedTuple):
+    """The new person's prepared trials: labelled, their class numbers, and unlabelled."""
+
+    X: np.ndarray
+    y: np.ndarray
+    unlabelled: np.ndarray
+
+
+class _Prior(NamedTuple):
+    layout: Layout
+    weights: Arrays
+    centre: Centre  # stands in for the new person's own until they give a trial
+    picks: list[int]
+    sfreq: float
+    trial_shape: tuple[int, ...]
+
+
+def pretrained_weights(
+    layout: Layout, others: Others, steps: int, augment: Sequence[str], random_state: int
+) -> Arrays:
+    """Train a new network on everyone pooled."""
+    if "mirror" in augment:  # as further trials, whose spectra are then worked out once
+        others = others.and_mirror_images(layout)
+    changes = layout.augmenters([name for name in augment if name != "mirror"], random_state)
+    stack = layout.stack([weights_of(layout.module(random_state))], random_state)
+    stack.train([(others.X, others.y)], steps, FRESH_LR, afresh=True, augmentations=changes)
+    return stack.weights()[0]
+
+
+class EEGNetTransfer(Borrower):
+    """EEGNet, pretrained on other people and adapted to a new one.
+
+    Variants override `learn_weights`, `penalty` or `fit_head`.
 
     Parameters
     ----------
@@ -55,17 +124,34 @@ class EEGNetTransfer(ClassifierMixin, BaseEstimator):
     steps, lr : int, float
         Adam steps on the new person's labels, and the learning rate of fine-tuning.
     augment, pretrain_augment : sequence of str
-        Names from `helpers.methods.augment.augmentations`, for those steps and for pretraining.
-        The mirror suits left against right only.
+        Any of ``"time shift"``, ``"channel dropout"``, ``"noise"`` and ``"mirror"``, for those
+        steps and for pretraining. The mirror applies only where the class names have sides.
     pretrain_steps : int
         Adam steps on batches of the other people's trials.
     align : bool
         Whiten each person by their own mean covariance, which takes their unlabelled trials.
-    channels : str or list of str
-        A scalp region or channel names.
+    channels : str or list of str, optional
+        As in `shrink`.
     random_state : int
         Fixes the first weights, the batches, dropout and the augmentations.
+
+    Attributes
+    ----------
+    classes_ : ndarray, shape (classes,)
+    weights_ : dict of ndarray
+        The adapted network's ``state_dict``.
+
+    Examples
+    --------
+    >>> import helpers
+    >>> trials = shrink(helpers.simulate(3))
+    >>> others, new = trials[trials.metadata["subject"] != 3], trials.person(3)
+    >>> method = EEGNetTransfer(pretrain_steps=20).pretrain(others)
+    >>> method.fit(new.X[:10], new.y[:10], unlabelled=new.X[10:30]).predict(new.X[30:]).shape
+    (15,)
     """
+
+    fit_parameters: tuple[str, ...] = ("steps", "lr", "augment")
 
     def __init__(
         self,
@@ -76,7 +162,7 @@ class EEGNetTransfer(ClassifierMixin, BaseEstimator):
         pretrain_steps: int = 400,
         pretrain_augment: Sequence[str] = ("mirror",),
         align: bool = True,
-        channels: str | Sequence[str] = "motor",
+        channels: str | Sequence[str] | None = None,
         random_state: int = 0,
     ) -> None:
         self.regime = regime
@@ -99,113 +185,156 @@ class EEGNetTransfer(ClassifierMixin, BaseEstimator):
         """The fewest labels a class that the method can work with."""
         return int(self.regime in ("scratch", "features"))
 
-    def pretrain(self, others: Trials) -> Self:
-        """Set ``weights_`` from other people. From scratch, only their layout is used."""
+    @property
+    def borrowing(self) -> bool:
+        """Whether the other people give more than the layout of their trials."""
+        return self.regime != "scratch"
+
+    def learn(self, sources: Sequence[Source]) -> _Prior:
+        """The starting weights, and how to prepare trials for them."""
         if self.regime not in REGIMES:
             raise ValueError(f"regime must be one of {REGIMES}, got {self.regime!r}.")
-        small = shrink(others, self.channels)
-        self.trial_shape_, self.sfreq_ = others.X.shape[1:], others.sfreq
-        self.picks_ = channel_indices(others.ch_names, small.ch_names)
-        self.ch_names_, self.n_times_ = small.ch_names, small.X.shape[-1]
-        self.classes_ = np.arange(len(others.classes))
-        # Stands in for the new person's own alignment until they give a trial.
-        identity = np.eye(len(self.picks_), dtype=np.float32)
-        self.whitening_ = self.pooled_whitening_ = alignment(small.X) if self.align else identity
-        self.weights_ = self.learn_weights(small)
-        return self
-
-    def learn_weights(self, others: Trials) -> Arrays:
-        """The starting weights, from other people's shrunk but not yet aligned trials. Cached."""
-        if self.regime == "scratch":
-            return weights_of(self.new_module())
-        if "mirror" in self.pretrain_augment and not are_left_and_right(others.classes):
+        key = "EEGNet", repr(self.channels), self.align
+        people, centres = zip(
+            *(each.derived(key, partial(self._prepare_source, each.trials)) for each in sources),
+            strict=True,
+        )
+        first, pooled = sources[0].trials, Trials.concatenate(people)
+        layout = Layout(tuple(pooled.ch_names), tuple(pooled.classes), pooled.X.shape[-1])
+        if layout.n_times < SHORTEST:
             raise ValueError(
-                f"The mirror needs a left and a right class, got {others.classes}. "
-                "Name them so, or pretrain without it."
+                f"EEGNet needs trials of {SHORTEST / RATE:g} s or more, "
+                f"got {layout.n_times / RATE:.2f} s. Choose a longer window."
             )
+        if self.borrowing:
+            others = Others(pooled.X, pooled.y, pooled.groups("subject", "session"))
+            weights = self.learn_weights(layout, others)
+        else:
+            weights = weights_of(layout.module(self.random_state))
+        centre = Centre.of(np.stack(centres)) if self.align else Centre(np.eye(pooled.X.shape[1]))
+        picks = channel_indices(first.ch_names, pooled.ch_names)
+        return _Prior(layout, weights, centre, picks, first.sfreq, first.X.shape[1:])
 
-        def train() -> Arrays:
-            module, people = self.new_module(), align_people(others) if self.align else others
-            augmentation = self._augmentation(self.pretrain_augment)
-            self._train_afresh(module, people.X, people.y, self.pretrain_steps, augmentation)
-            return weights_of(module)
-
-        recipe = self.pretrain_steps, [*self.pretrain_augment], self.align, self.random_state
-        return cached_weights(others, repr(recipe), train)
-
-    def new_module(self, weights: Arrays | None = None) -> FastEEGNet:
-        """A network for prepared trials, with seeded random weights or a copy of `weights`."""
-        with seeded(self.random_state), default_head():
-            module = FastEEGNet(
-                len(self.picks_), len(self.classes_), self.n_times_, kernel_length=KERNEL_LENGTH
-            )
-        if weights is not None:
-            load_weights(module, weights)
-        return module.to(default_device()).eval()
+    def learn_weights(self, layout: Layout, others: Others) -> Arrays:
+        """The starting weights, which every regime and variant finds in the cache."""
+        recipe = self.pretrain_steps, tuple(self.pretrain_augment), self.random_state
+        return cached_arrays("checkpoints", pretrained_weights, layout, others, *recipe)
 
     def fit(self, X: np.ndarray, y: np.ndarray, unlabelled: np.ndarray | None = None) -> Self:
-        """Align on all of the new person's trials, then `adapt` a copy of the starting weights."""
-        if not hasattr(self, "weights_"):
-            raise ValueError("Call pretrain(others) before fit.")
-        if self.min_labels and not len(y):
-            raise ValueError(f"The regime {self.regime!r} needs labelled trials, but got none.")
-        own = self._shrink(X if unlabelled is None else np.concatenate([X, unlabelled]))
-        self.whitening_ = alignment(own) if self.align and len(own) else self.pooled_whitening_
-        own = self.whitening_ @ own
-        self.module_ = self.new_module(self.weights_)
-        self.adapt(own[: len(X)], np.asarray(y), own[len(X) :])
+        """Align on all of the new person's trials, then adapt a copy of the starting weights."""
+        vars(self).update(vars(self.fit_many([{"X": X, "y": y, "unlabelled": unlabelled}])[0]))
         return self
 
-    def adapt(self, X: np.ndarray, y: np.ndarray, unlabelled: np.ndarray) -> None:
-        """Train ``module_`` on the new person's prepared trials, of which there may be none."""
-        if self.regime == "zero-shot" or not len(y):
-            return
-        module, augmentation = self.module_, self._augmentation(self.augment)
-        if self.regime == "features":
-            self.classifier_ = make_pipeline(StandardScaler(), LogisticRegression())
-            self.classifier_.fit(penultimate_features(module, X), y)
-        elif self.regime == "scratch":
-            self._train_afresh(module, check_trials(module, X, y), y, self.steps, augmentation)
-        else:
-            head_only = self.regime == "head"
-            tune_module(
-                module, X, y, self.steps, self.lr, head_only, augmentation, self.random_state
-            )
+    def fit_many(self, calls: Sequence[Mapping[str, Any]]) -> list[Self]:
+        """A fitted copy for each set of `fit`'s arguments. Their networks train side by side."""
+        prior = self.prior()
+        copies = [copy.copy(self) for _ in calls]
+        owns = [each._take(**call) for each, call in zip(copies, calls, strict=True)]
+        trains = self.regime in ("scratch", "head", "full")
+        for group in _groups([len(own.y) * trains for own in owns]):
+            stack = prior.layout.stack([prior.weights] * len(group), self.random_state)
+            self._train(stack, [owns[k] for k in group])
+            for k, weights in zip(group, stack.weights(), strict=True):
+                copies[k].weights_ = weights
+        for each, own in zip(copies, owns, strict=True):
+            if self.regime == "features":
+                each.head_ = each.fit_head(each._forward(own.X), own.y)
+        return copies
+
+    def penalty(self, stack: Stack, owns: Sequence[Own]) -> Callable[[], torch.Tensor] | None:
+        """What gives a further term of the loss at each step, summed over the networks."""
+        return None
+
+    def fit_head(self, features: np.ndarray, y: np.ndarray) -> Any:
+        """The classifier of frozen features, for the regime ``"features"``."""
+        return make_pipeline(StandardScaler(), LogisticRegression()).fit(features, y)
 
     def prepare(self, X: np.ndarray) -> np.ndarray:
         """The new person's trials as the network takes them: shrunk and aligned."""
-        return self.whitening_ @ self._shrink(X)
+        check_is_fitted(self)
+        return self.centre_.align(self._shrink(X))
 
     def transform(self, X: np.ndarray) -> np.ndarray:
         """The network's penultimate features, shape (trials, features)."""
-        return penultimate_features(self.module_, self.prepare(X))
+        return self._forward(self.prepare(X))
 
-    @torch.no_grad()
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
         """Class probabilities, shape (trials, classes)."""
-        if self.regime == "features":
-            return self.classifier_.predict_proba(self.transform(X))
-        batches = as_input(self.prepare(X), self.module_).split(64)
-        return torch.cat([self.module_.eval()(batch) for batch in batches]).softmax(1).cpu().numpy()
+        prepared = self.prepare(X)
+        if self.head_ is not None:
+            return self.head_.predict_proba(self._forward(prepared))
+        return softmax(self._forward(prepared, logits=True).astype(float), axis=1)
 
-    def predict(self, X: np.ndarray) -> np.ndarray:
-        """The likeliest class of each trial."""
-        return self.classes_[self.predict_proba(X).argmax(axis=1)]
+    def to_module(self) -> FastEEGNet:
+        """A torch module for prepared trials: as adapted, or as pretrained before any `fit`."""
+        prior = self.prior()
+        module, weights = prior.layout.module(), getattr(self, "weights_", prior.weights)
+        module.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
+        return module
+
+    def _prepare_source(self, trials: Trials) -> tuple[Trials, np.ndarray]:
+        small = shrink(trials, self.channels)
+        return align_people(small) if self.align else small, Centre.of(covariances(small.X)).mean
+
+    def _take(self, X: np.ndarray, y: np.ndarray, unlabelled: np.ndarray | None = None) -> Own:
+        """Forget the last fit, centre on these trials, and prepare them."""
+        self.prior_ = prior = self.prior()
+        if len(X) != len(y):
+            raise ValueError(f"X has {len(X)} trials, but y has {len(y)} labels.")
+        self.classes_ = own_labels(np.asarray(y), prior.layout.classes)
+        y = np.array([self.classes_.tolist().index(label) for label in y], int)
+        if self.min_labels and len(np.unique(y)) < len(self.classes_):
+            raise ValueError(
+                f"Nothing else tells this network the classes {prior.layout.classes}, so it needs "
+                f"labelled trials of each; got {np.unique(y).tolist()}."
+            )
+        given = [self._shrink(part) for part in (X, unlabelled) if part is not None and len(part)]
+        none = np.empty((0, len(prior.picks), prior.layout.n_times), np.float32)
+        own = np.concatenate([none, *given])
+        self.centre_ = Centre.of(covariances(own)) if self.align and len(own) else prior.centre
+        self.weights_, self.head_ = prior.weights, None
+        own = self.centre_.align(own)
+        return Own(own[: len(X)], y, own[len(X) :])
+
+    def _train(self, stack: Stack, owns: Sequence[Own]) -> None:
+        layout, afresh = self.prior().layout, self.regime == "scratch"
+        stack.train(
+            [(own.X, own.y) for own in owns],
+            self.steps,
+            FRESH_LR if afresh else self.lr,
+            afresh=afresh,
+            head_only=self.regime == "head",
+            augmentations=layout.augmenters(self.augment, self.random_state, len(owns)),
+            penalty=self.penalty(stack, owns),
+        )
 
     def _shrink(self, X: np.ndarray) -> np.ndarray:
-        X = features.check_trials_array(X)
-        if X.shape[1:] != self.trial_shape_:
+        X, prior = check_trials_array(X), self.prior_
+        if X.shape[1:] != prior.trial_shape:
             raise ValueError(
-                f"Each trial must have the other people's shape, {self.trial_shape_}, "
+                f"Each trial must have the other people's shape, {prior.trial_shape}, "
                 f"got {X.shape[1:]}."
             )
-        return resample(X[:, self.picks_], self.sfreq_)
+        return resample(X[:, prior.picks], prior.sfreq)
 
-    def _augmentation(self, names: Sequence[str]) -> Augmentation | None:
-        return augmenter(names, self.ch_names_, RATE, self.random_state) if names else None
+    @torch.no_grad()
+    def _forward(self, prepared: np.ndarray, logits: bool = False) -> np.ndarray:
+        stack, outputs = self.prior_.layout.stack([self.weights_]), []
+        for batch in as_tensor(prepared).split(64):
+            network = stack.on(len(batch))
+            maps = network.maps(batch)
+            outputs.append(network.logits(maps) if logits else maps.flatten(1))
+        return torch.cat(outputs).cpu().numpy()
 
-    def _train_afresh(
-        self, module: FastEEGNet, X: np.ndarray, y: np.ndarray, steps: int, by: Augmentation | None
-    ) -> None:
-        seed = self.random_state
-        train_steps(module, X, y, steps, FRESH_LR, augmentation=by, anneal=True, random_state=seed)
+
+def _groups(counts: Sequence[int]) -> list[list[int]]:
+    """Which networks share a stack: by size, so that equal ones meet. Those with no trials rest."""
+    groups: list[list[int]] = []
+    room = 0
+    for k in sorted(np.flatnonzero(counts).tolist(), key=counts.__getitem__):
+        if (size := min(counts[k], BATCH_SIZE)) > room:
+            groups.append([])
+            room = STACK_TRIALS
+        groups[-1].append(k)
+        room -= size
+    return groups

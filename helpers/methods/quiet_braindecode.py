@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 with warnings.catch_warnings():
     warnings.filterwarnings("ignore", "Montage name 'standard_1020' is deprecated", FutureWarning)
-    from braindecode import EEGClassifier, __version__
+    from braindecode import EEGClassifier
     from braindecode.augmentation import ChannelsDropout, Compose, Transform
     from braindecode.models import EEGNet
 
-__all__ = ["ChannelsDropout", "Compose", "EEGClassifier", "EEGNet", "Transform", "__version__"]
+__all__ = ["ChannelsDropout", "Compose", "EEGClassifier", "EEGNet", "Transform"]
 
 
 @contextlib.contextmanager

@@ -1,7 +1,11 @@
-"""Training a torch module for a set number of steps, and keeping its weights as arrays."""
+"""Training EEGNets for a set number of steps, several at a time where they are small.
+
+A step on ten trials is mostly torch's fixed costs. A `Stack` pays them once for all its networks,
+and each ends as it would have alone.
+"""
 
 import contextlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,10 +13,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from helpers.data.cache import Arrays, cached_arrays, code_version
-from helpers.methods import augment, fast_eegnet, quiet_braindecode
+from helpers.data.cache import Arrays
+from helpers.methods.eegnet_layers import Owners, Spectra
+from helpers.methods.fast_eegnet import Pass, dropout_mask
+from helpers.methods.quiet_braindecode import EEGNet
 
 Augmentation = Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]
+BATCH_SIZE = 32
+MOST_MEASURED = 512  # trials, which is plenty for a mean and a variance
 
 
 @contextlib.contextmanager
@@ -30,105 +38,9 @@ def default_device() -> str:
     return "cuda" if torch.cuda.is_available() else "cpu"
 
 
-def as_input(X: np.ndarray | Tensor, module: nn.Module) -> Tensor:
-    """`X` as float32 on the device of `module`."""
-    if not isinstance(X, Tensor):
-        X = torch.from_numpy(np.require(X, np.float32, ["C", "W"]))
-    return X.to(next(module.parameters()).device, torch.float32)
-
-
-def batch_norms(module: nn.Module) -> list[nn.BatchNorm2d]:
-    """The batch-norm layers of `module`."""
-    return [layer for layer in module.modules() if isinstance(layer, nn.BatchNorm2d)]
-
-
-@torch.no_grad()
-def measure_batch_norm(module: nn.Module, batches: Iterable[Tensor]) -> None:
-    """Set the batch-norm statistics to those of `batches` of trials, under the present weights.
-
-    Running averages lag behind the weights, most of all after a short fit. Unlike torch's
-    ``update_bn``, this weighs a short last batch by its size. It leaves `module` ready to predict.
-    """
-    momenta = {norm: norm.momentum for norm in batch_norms(module)}
-    module.train()
-    n_seen = 0
-    for X in batches:
-        n_seen += len(X)
-        for norm in momenta:
-            norm.momentum = len(X) / n_seen
-        module(X)
-    for norm, momentum in momenta.items():
-        norm.momentum = momentum
-    module.eval()
-
-
-def _batches(n_trials: int, batch_size: int) -> Iterator[Tensor]:
-    """Endless batches: every trial where they fit in one, else shuffled passes in even parts."""
-    while True:
-        if n_trials <= batch_size:
-            yield torch.arange(n_trials)
-        else:
-            yield from torch.randperm(n_trials).tensor_split(-(-n_trials // batch_size))
-
-
-def train_steps(
-    module: nn.Module,
-    X: np.ndarray | Tensor,
-    y: np.ndarray | Tensor,
-    steps: int,
-    lr: float,
-    *,
-    batch_size: int = 32,
-    augmentation: Augmentation | None = None,
-    keep_batch_norm: bool = False,
-    anneal: bool = False,
-    random_state: int = 0,
-) -> np.ndarray:
-    """Take `steps` Adam steps on the cross-entropy, in place, and leave `module` ready to predict.
-
-    Parameters
-    ----------
-    X, y : arrays, shapes (trials, ...) and (trials,)
-        What `module` takes, and class numbers.
-    augmentation : callable, optional
-        Changes each training batch: ``X, y = augmentation(X, y)``.
-    keep_batch_norm : bool
-        Normalise with the statistics that `module` has, as suits fine-tuning on a few trials.
-        Otherwise each batch uses its own, and those of `X` are measured at the end.
-    anneal : bool
-        Let the learning rate fall from `lr` to zero along a cosine.
-
-    Returns
-    -------
-    ndarray, shape (steps,)
-        The loss before each step.
-    """
-    if not 0 < len(X) == len(y):
-        raise ValueError(f"Training needs trials and a label each, got {len(X)} and {len(y)}.")
-    X = as_input(X, module)
-    labels = torch.tensor(y.tolist(), dtype=torch.int64, device=X.device)
-    optimiser = torch.optim.Adam(module.parameters(), lr, fused=True)
-    norms, losses = batch_norms(module), np.empty(steps)
-    module.train()
-    for norm in norms:
-        norm.train(not keep_batch_norm)
-    with seeded(random_state):
-        for step, batch in zip(range(steps), _batches(len(X), batch_size), strict=False):
-            if anneal:
-                optimiser.param_groups[0]["lr"] = lr * float(1 + np.cos(np.pi * step / steps)) / 2
-            inputs = X if len(batch) == len(X) else X.index_select(0, batch.to(X.device))
-            targets = labels[batch]
-            if augmentation is not None:
-                inputs, targets = augmentation(inputs, targets)
-            loss = cross_entropy(module(inputs), targets)
-            optimiser.zero_grad()
-            loss.backward()
-            optimiser.step()
-            losses[step] = loss.item()
-        if norms and not keep_batch_norm:
-            measure_batch_norm(module, (X[part] for part in torch.randperm(len(X)).split(64)))
-    module.eval()
-    return losses
+def as_tensor(X: Any, device: Any = None, dtype: type = np.float32) -> Tensor:
+    """An array as a tensor on `device`, or on the default one."""
+    return torch.from_numpy(np.require(X, dtype, ["C", "W"])).to(device or default_device())
 
 
 def weights_of(module: nn.Module) -> Arrays:
@@ -136,16 +48,140 @@ def weights_of(module: nn.Module) -> Arrays:
     return {name: value.cpu().numpy().copy() for name, value in module.state_dict().items()}
 
 
-def load_weights(module: nn.Module, weights: Arrays) -> None:
-    """Copy `weights`, as `weights_of` gives them, into `module`."""
-    module.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
+def batches(n_trials: int, random_state: int) -> Iterator[Tensor]:
+    """Endless batches: every trial where they fit in one, else shuffled passes in even parts."""
+    rng = np.random.default_rng(random_state)
+    while True:
+        order = np.arange(n_trials) if n_trials <= BATCH_SIZE else rng.permutation(n_trials)
+        yield from torch.from_numpy(order).tensor_split(-(-n_trials // BATCH_SIZE))
 
 
-def cached_checkpoint(key: Any, train: Callable[[], Arrays]) -> Arrays:
-    """The arrays that `train()` returns, from the cache when it holds them for this `key`.
+def minimise(
+    loss: Callable[[], Tensor],
+    parameters: Iterable[Tensor],
+    steps: int,
+    lr: float,
+    anneal: bool = False,
+) -> None:
+    """Take `steps` Adam steps on ``loss()``. `anneal` lowers `lr` to zero along a cosine."""
+    if steps < 0 or steps != int(steps):
+        raise ValueError(f"The number of steps must be a whole number, 0 or more, got {steps}.")
+    optimiser = torch.optim.Adam(parameters, lr, fused=True)
+    for step in range(int(steps)):
+        if anneal:
+            optimiser.param_groups[0]["lr"] = lr * float(1 + np.cos(np.pi * step / steps)) / 2
+        optimiser.zero_grad()
+        loss().backward()
+        optimiser.step()
 
-    `key` must hold the data, the settings, the seed and the caller's ``code_version``.
+
+class Stack:
+    """Networks with the layers of `net` and these `weights`, side by side.
+
+    Each has its own trials: in a batch, the first ``sizes[0]`` are the first network's, and so on.
     """
-    code = code_version(__file__, augment.__file__, fast_eegnet.__file__)
-    libraries = str(torch.__version__), quiet_braindecode.__version__
-    return cached_arrays("checkpoints", (key, code, libraries), train)
+
+    def __init__(self, net: EEGNet, weights: Sequence[Arrays], random_state: int = 0) -> None:
+        self.net, self.random_state = net, random_state
+        self.tensors = {
+            name: torch.from_numpy(np.stack([own[name] for own in weights])).to(default_device())
+            for name in weights[0]
+        }
+        # Networks with as many trials draw the same dropout masks, so they share a generator.
+        self._n_trials = [0] * len(weights)
+        self._generators: dict[int, torch.Generator] = {}
+
+    def parameters(self, prefix: str = "") -> list[Tensor]:
+        """The weights whose names begin with `prefix`, ready to be trained."""
+        names = [name for name, _ in self.net.named_parameters() if name.startswith(prefix)]
+        return [self.tensors[name].requires_grad_() for name in names]
+
+    def weights(self) -> list[Arrays]:
+        """Each network's ``state_dict``, as arrays."""
+        arrays = {name: value.detach().cpu().numpy() for name, value in self.tensors.items()}
+        return [
+            {name: np.array(value[k]) for name, value in arrays.items()}
+            for k in range(len(self._n_trials))
+        ]
+
+    def on(self, *sizes: int, dropout: bool = False, momentum: float | None = None) -> Pass:
+        """A pass over a batch with this many trials a network. See `Pass` for `momentum`."""
+        owners = Owners(sizes, default_device())
+
+        def drop(maps: Tensor, layer: nn.Dropout) -> Tensor:
+            masks = {
+                key: dropout_mask((size, *maps.shape[1:]), layer.p, self._generator(key))
+                for key, size in dict(zip(self._n_trials, sizes, strict=True)).items()
+            }
+            return maps * torch.cat([masks[key] for key in self._n_trials]).to(maps.device)
+
+        return Pass(self.net, self.tensors, owners, momentum, drop if dropout else None)
+
+    def train(
+        self,
+        sets: Sequence[tuple[np.ndarray, np.ndarray]],
+        steps: int,
+        lr: float,
+        *,
+        afresh: bool = False,
+        head_only: bool = False,
+        augmentations: Sequence[Augmentation] = (),
+        penalty: Callable[[], Tensor] | None = None,
+    ) -> None:
+        """Take `steps` Adam steps on the cross-entropy of each network's own trials.
+
+        Parameters
+        ----------
+        sets : list of (X, y)
+            For each network, trials of shape (trials, channels, times) and class numbers.
+        afresh : bool
+            For random weights: anneal `lr`, normalise each batch by its own statistics, and measure
+            them at the end. Otherwise batch norm stays as it is, since a few trials would spoil it.
+        head_only : bool
+            Train just the last layer, without dropout.
+        augmentations : list of callable
+            For each network, what changes its batches: ``X, y = augmentation(X, y)``.
+        penalty : callable, optional
+            Gives a term to add to the sum of the networks' losses.
+        """
+        self._n_trials = counts = [len(y) for _, y in sets]
+        X = as_tensor(np.concatenate([X for X, _ in sets]))
+        y = as_tensor(np.concatenate([y for _, y in sets]), dtype=np.int64)
+        starts = np.cumsum([0, *counts[:-1]]).tolist()
+        streams = [batches(count, self.random_state) for count in counts]
+        ready: Any = None  # what is the same at every step
+        if not augmentations and head_only:
+            ready = self.on(*counts).maps(X).detach()
+        elif not augmentations:
+            ready = Spectra.once(X, self.net.kernel_length, moments=afresh)
+
+        def loss() -> Tensor:
+            picks = [start + next(stream) for start, stream in zip(starts, streams, strict=True)]
+            step = self.on(*map(len, picks), dropout=not head_only, momentum=0 if afresh else None)
+            if augmentations:
+                changed = [by(X[own], y[own]) for by, own in zip(augmentations, picks, strict=True)]
+                inputs, labels = map(torch.cat, zip(*changed, strict=True))
+                maps = step.maps(inputs)
+            else:
+                inputs, labels = ready[torch.cat(picks)], y[torch.cat(picks)]
+                maps = inputs if head_only else step.maps(inputs)
+            total = step.owners.mean(cross_entropy(step.logits(maps), labels, reduction="none"))
+            return total.sum() if penalty is None else total.sum() + penalty()
+
+        minimise(loss, self.parameters("final_layer" if head_only else ""), steps, lr, afresh)
+        if afresh:
+            self.measure_batch_norm(X.split(counts))
+
+    @torch.no_grad()
+    def measure_batch_norm(self, trials: Sequence[Tensor]) -> None:
+        """Set each network's statistics to those of its own trials, or of a sample of them."""
+        samples = [
+            X[np.random.default_rng(self.random_state).permutation(len(X))[:MOST_MEASURED]]
+            for X in trials
+        ]
+        self.on(*map(len, samples), momentum=1).maps(torch.cat(samples))
+
+    def _generator(self, key: int) -> torch.Generator:
+        if key not in self._generators:
+            self._generators[key] = torch.Generator().manual_seed(int(self.random_state))
+        return self._generators[key]

@@ -1,0 +1,14 @@
+from .augment import RandomMirror as RandomMirror
+from .augment import RelativeNoise as RelativeNoise
+from .augment import TimeShift as TimeShift
+from .borrower import Borrower as Borrower
+from .eegnet import fine_tune as fine_tune
+from .eegnet import penultimate_features as penultimate_features
+from .eegnet_input import align_people as align_people
+from .eegnet_input import shrink as shrink
+from .eegnet_transfer import EEGNetTransfer as EEGNetTransfer
+from .mirror import Mirror as Mirror
+from .quiet_braindecode import ChannelsDropout as ChannelsDropout
+from .quiet_braindecode import EEGNet as EEGNet
+from .quiet_braindecode import default_head as default_head
+from .recentring import Centre as Centre
