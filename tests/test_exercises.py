@@ -1,22 +1,33 @@
-"""Every exercise of every lesson accepts its solution and names each of its mistakes."""
+"""The checks of every lesson and assignment: they refuse wrong answers and accept right ones."""
 
 import importlib
 import pkgutil
 
-import numpy as np
 import pytest
 
 import helpers.exercises
-from helpers.course.exercise import Exercise, Question
-from tools.pairs import lessons
+from helpers.course.exercise import Exercise
+from helpers.course.question import Question
+from helpers.course.quiz import Quiz
+from tools.mutants import survivors
 
-EVERY = {
-    (module.name, name): value
-    for module in pkgutil.iter_modules(helpers.exercises.__path__)
-    for name, value in vars(importlib.import_module(f"helpers.exercises.{module.name}")).items()
-    if isinstance(value, Exercise | Question)
-}
-each_exercise = pytest.mark.parametrize("exercise", EVERY.values(), ids=map(".".join, EVERY))
+
+def find_all():
+    """Every value of every module; one that cannot be imported fails a test of its own."""
+    for module in pkgutil.iter_modules(helpers.exercises.__path__):
+        try:
+            values = vars(importlib.import_module(f"helpers.exercises.{module.name}"))
+        except Exception as error:
+            values = {"import": error}
+        yield from ((f"{module.name}.{name}", value) for name, value in values.items())
+
+
+EVERY = dict(find_all())
+
+
+def each(kind):
+    found = {name: value for name, value in EVERY.items() if isinstance(value, kind)}
+    return pytest.mark.parametrize("item", found.values(), ids=list(found))
 
 
 def blank(*arguments):
@@ -24,62 +35,55 @@ def blank(*arguments):
     ...
 
 
-@each_exercise
-def test_solution_passes_and_blank_does_not(exercise):
-    assert exercise.check(exercise.solution).status == "right"
-    assert exercise.check(blank).status == exercise.check(...).status == "blank"
+@pytest.mark.parametrize("name", [m.name for m in pkgutil.iter_modules(helpers.exercises.__path__)])
+def test_the_module_imports(name):
+    importlib.import_module(f"helpers.exercises.{name}")
 
 
-@each_exercise
-def test_each_mistake_gets_its_own_message(exercise):
-    assert exercise.mistakes
-    for mistake, message in exercise.mistakes.items():
-        feedback = exercise.check(mistake)
+@each(Exercise | Question)
+def test_the_solution_passes_and_a_blank_does_not(item):
+    feedback = item.check(item.solution)
+    assert feedback.status == "right", feedback
+    assert item.check(blank if isinstance(item, Exercise) else ...).status == "blank"
+
+
+@each(Exercise | Question)
+def test_each_mistake_gets_its_own_message(item):
+    assert item.mistakes
+    for mistake, message in item.mistakes.items():
+        feedback = item.check(mistake)
         assert (feedback.status, feedback.message) == ("wrong", message)
 
 
-@pytest.mark.parametrize("script", lessons(), ids=lambda script: script.stem)
-def test_a_lesson_checks_all_its_exercises_and_has_three(script):
-    names = [name for module, name in EVERY if module == f"lesson{script.name[:2]}"]
-    assert len(names) >= 3
-    assert [name for name in names if f"{name}.check(" not in script.read_text("utf-8")] == []
+@each(Exercise)
+def test_other_right_ways_pass(item):
+    assert item.also_right and item.n_cases >= 5
+    for answer in item.also_right:
+        feedback = item.check(answer)
+        assert feedback.status == "right", feedback
 
 
-def doubled(x):
-    return 2 * x
+@each(Exercise)
+def test_mutants_of_the_solution_fail(item):
+    accepted, declared = set(survivors(item)), set(item.equivalent)
+    assert not accepted - declared, (
+        "Vary the cases until these fail, or declare them equivalent:\n"
+        + ("\n".join(map(repr, sorted(accepted - declared))))
+    )
+    assert not declared - accepted, f"Not a surviving mutant: {declared - accepted}"
 
 
-def doubled_in_place(x):
-    x *= 2
-    return x
+@each(Question)
+def test_a_word_is_offered_among_choices(item):
+    right = [letter for letter in item.lettered if item.check(letter).status == "right"]
+    if isinstance(item.solution, str) and len(item.solution) > 1:
+        assert len(right) == 1 < len(item.lettered)
 
 
-def forgets_to_return(x):
-    np.multiply(2, x)
-
-
-@pytest.mark.parametrize(
-    "answer, words",
-    [
-        (lambda x: x["<b>"], "raised IndexError"),
-        (forgets_to_return, "return missing"),
-        (doubled_in_place, "changed its input"),
-        (lambda x: x.sum(), "returned a number"),
-        (lambda x: "two", "returned a str"),
-        (lambda x: x * np.nan, "values are off"),
-        (np.ones(3), "without calling it"),
-    ],
-)
-def test_a_broken_answer_is_explained_and_spoils_nothing(answer, words):
-    case = (np.arange(3.0),)
-    exercise = Exercise(doubled, lambda: [case], "a < b")
-    feedback = exercise.check(answer)
-    assert feedback.status == "wrong" and words in feedback.message
-    assert "a &lt; b" in feedback._repr_html_()
-    assert exercise.check(lambda x: list(x + x)).status == "right"
-    assert case[0].tolist() == [0, 1, 2]
-
-
-def test_a_question_ignores_case_order_and_number_type():
-    assert Question({"a", 2}, "", "").check([2.0, " A"]).status == "right"
-    assert Question({"a", 2}, "", "").check("a").status == "wrong"
+@each(Quiz)
+def test_a_quiz_explains_every_choice(item):
+    assert len(item.questions) >= 3
+    for question in item.questions:
+        assert len(question.wrong) >= 2 and question.right not in question.wrong
+        reasons = [question.because, *question.wrong.values()]
+        assert all(reasons) and len(set(reasons)) == len(reasons)

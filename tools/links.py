@@ -8,11 +8,17 @@ import sys
 import tomllib
 from pathlib import Path
 
-import jupytext
 import nbformat
+from nbformat import NotebookNode
 
 from tools import pairs
 
+EXTRAS = {
+    "networks": {"braindecode", "skorch"},
+    "moabb": {"moabb"},
+    "report": {"mne_bids", "pyxdf"},
+    "text": {"sentence_transformers", "umap"},
+}
 COLAB_CELL = """\
 # On Colab this installs the course, keeping Colab's NumPy and torch. Elsewhere it does nothing.
 import sys
@@ -25,7 +31,7 @@ if "google.colab" in sys.modules:
     address = "{address}"
     wheels = [path.as_uri() for path in pathlib.Path.cwd().glob("few_labels-*.whl")]
     assert wheels or address, "Upload the course's wheel (few_labels-*.whl) to the Files pane."
-    wanted = ["few-labels[{extra}] @ " + max(wheels, default=address)]
+    wanted = ["few-labels{extras} @ " + max(wheels, default=address)]
     wanted += [f"{{name}}=={{importlib.metadata.version(name)}}" for name in ("numpy", "torch")]
     pip = subprocess.run([sys.executable, "-m", "pip", "install", *wanted], capture_output=True)
     assert pip.returncode == 0, pip.stderr.decode()"""
@@ -37,12 +43,24 @@ def kept_repository(root: Path = pairs.ROOT) -> str:
     return settings["tool"]["few-labels"]["repository"]
 
 
-def colab_cell(script: Path, repository: str) -> str:
+def extras_for(modules: set[str]) -> list[str]:
+    """The extras that supply these imported packages. Colab has torch already."""
+    return [extra for extra, supplied in EXTRAS.items() if supplied & modules]
+
+
+def colab_cell(extras: list[str], repository: str) -> str:
     """The first code cell of a lesson."""
     address = f"git+https://github.com/{repository}" if repository else ""
-    return COLAB_CELL.format(
-        address=address, extra="text" if script.stem == "09_text" else "report"
-    )
+    return COLAB_CELL.format(address=address, extras=f"[{','.join(extras)}]" if extras else "")
+
+
+def set_colab_cell(notebook: NotebookNode, repository: str) -> None:
+    """Rewrite a lesson's Colab cell, or add one after its opening, for the extras that it uses."""
+    if not any(map(pairs.is_colab_cell, notebook.cells)):
+        opening = next(k for k, cell in enumerate(notebook.cells) if cell.cell_type == "markdown")
+        notebook.cells.insert(opening + 1, nbformat.v4.new_code_cell(metadata={"tags": ["colab"]}))
+    cell = next(filter(pairs.is_colab_cell, notebook.cells))
+    cell.source = colab_cell(notebook.metadata["few_labels"]["extras"], repository)
 
 
 def badges(scripts: list[Path], repository: str) -> str:
@@ -64,25 +82,19 @@ def write_links(repository: str, root: Path = pairs.ROOT) -> None:
     """Keep the address, and rewrite the badges and Colab cells; other cells stay as they are."""
     if repository and not re.fullmatch(r"[A-Za-z0-9-]+/[A-Za-z0-9._-]+", repository):
         raise SystemExit(f"REPO must look like owner/name, got {repository!r}.")
-    scripts = pairs.lessons(root=root)
-    notebooks = {script: jupytext.read(script.with_suffix(".ipynb")) for script in scripts}
+    scripts = pairs.scripts(root=root)
+    notebooks = {script: nbformat.read(script.with_suffix(".ipynb"), 4) for script in scripts}
     for script, notebook in notebooks.items():
-        if pairs.digest(notebook) != pairs.digest(jupytext.read(script)):
+        if pairs.digest(notebook) != pairs.digest(pairs.read_lesson(script)):
             raise SystemExit(f"The two files of {script.stem} differ; run `make refresh` first.")
     _replace(root / "pyproject.toml", r'(?m)(?<=^repository = ")[^"]*', repository)
     _replace(
         root / "README.md",
         r"(?s)(?<=<!-- links -->\n).*(?=<!-- /links -->)",
-        badges(scripts, repository),
+        badges(pairs.lessons(root=root), repository),
     )
     for script, notebook in notebooks.items():
-        code = [k for k, cell in enumerate(notebook.cells) if cell.cell_type == "code"]
-        if "colab" not in notebook.cells[code[0]].metadata.get("tags", []):
-            code[0] = 1
-            notebook.cells.insert(
-                1, nbformat.v4.new_code_cell(id="colab", metadata={"tags": ["colab"]})
-            )
-        notebook.cells[code[0]].source = colab_cell(script, repository)
+        set_colab_cell(notebook, repository)
         pairs.write_pair(notebook, script)
 
 

@@ -1,6 +1,5 @@
-"""A lesson is a pair of files, a script and a notebook. Read, compare and rewrite them."""
+"""A lesson is a script, which is its source, and a notebook made from it. Find, read, write them."""
 
-import copy
 import hashlib
 from pathlib import Path
 
@@ -16,58 +15,61 @@ KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 
 def lessons(*prefixes: str, root: Path = ROOT) -> list[Path]:
     """The scripts of the lessons whose names begin with any of `prefixes`; all by default."""
-    scripts = sorted((root / "notebooks").glob("[0-9][0-9]_*.py"))
+    return _chosen(sorted((root / "notebooks").glob("[0-9][0-9]_*.py")), prefixes)
+
+
+def scripts(*prefixes: str, root: Path = ROOT) -> list[Path]:
+    """The same, among the lessons and the assignments."""
+    return _chosen(lessons(root=root) + sorted((root / "assignments").glob("*.py")), prefixes)
+
+
+def _chosen(found: list[Path], prefixes: tuple[str, ...]) -> list[Path]:
     for prefix in prefixes:
-        if not any(script.name.startswith(prefix) for script in scripts):
-            names = ", ".join(script.stem for script in scripts)
-            raise SystemExit(f"No lesson begins with {prefix!r}; the lessons are {names}.")
-    return [script for script in scripts if script.name.startswith(prefixes or "")]
+        if not any(script.name.startswith(prefix) for script in found):
+            names = ", ".join(script.stem for script in found)
+            raise SystemExit(f"No name begins with {prefix!r}; choose from {names}.")
+    return [script for script in found if script.name.startswith(prefixes or "")]
 
 
 def digest(notebook: NotebookNode) -> str:
-    """A fingerprint of the cells' text. Contents are compared, since a clone loses file times."""
+    """A fingerprint of the cells' text."""
     cells = [
         (cell.cell_type, cell.source.strip()) for cell in notebook.cells if cell.source.strip()
     ]
     return hashlib.sha256(repr(cells).encode()).hexdigest()[:16]
 
 
-def edited_file(script: Path) -> Path | None:
-    """The file of a pair that holds the latest text, or None if each has edits of its own."""
-    paired = script.with_suffix(".ipynb")
-    if not paired.exists():
-        return script
-    notebook = jupytext.read(paired)
-    executed, in_script = notebook.metadata.get("executed_digest"), digest(jupytext.read(script))
-    if digest(notebook) in (in_script, executed):
-        return script
-    return paired if in_script == executed else None
+def is_as_written(notebook: NotebookNode) -> bool:
+    """Whether a notebook still has the text that `write_pair` gave it."""
+    return digest(notebook) == notebook.metadata.get("executed_digest")
 
 
 def read_lesson(script: Path) -> NotebookNode:
-    """A lesson's latest text, without outputs."""
-    pair = [script, script.with_suffix(".ipynb")]
-    latest = edited_file(script) or max(pair, key=lambda path: path.stat().st_mtime)
-    notebook = jupytext.reads(jupytext.writes(jupytext.read(latest), "py:percent"), "py:percent")
+    """A lesson's text, without outputs."""
+    notebook = jupytext.read(script, fmt="py:percent")
     notebook.metadata = nbformat.from_dict({"kernelspec": KERNEL})
     for position, cell in enumerate(notebook.cells):
         cell.id = f"cell-{position}"
     return notebook
 
 
-def with_claims(notebook: NotebookNode, script: Path) -> NotebookNode:
-    """A copy of a lesson that ends by asserting what its text says."""
-    claims = script.parents[1] / "tests" / "claims" / script.name
-    extended = copy.deepcopy(notebook)
-    extended.cells.append(nbformat.v4.new_code_cell(claims.read_text("utf-8")))
-    return extended
+def sources(notebook: NotebookNode, kind: str) -> list[str]:
+    """The text of the ``"code"`` or ``"markdown"`` cells, less the Colab cell."""
+    return [c.source for c in notebook.cells if c.cell_type == kind and not is_colab_cell(c)]
+
+
+def is_colab_cell(cell: NotebookNode) -> bool:
+    return "colab" in cell.metadata.get("tags", [])
 
 
 def write_pair(notebook: NotebookNode, script: Path) -> None:
-    """Write both files of a pair; the script last, so that jupytext takes it as current."""
+    """Write a lesson's notebook and its script.
+
+    Neither names the other in jupytext's ``formats``, so JupyterLab saves only the file that is
+    open and never finds that its twin has changed on disk.
+    """
     notebook.metadata["executed_digest"] = digest(notebook)
     notebook.metadata["jupytext"] = {
-        "formats": "ipynb,py:percent",
         "notebook_metadata_filter": "kernelspec,-jupytext.text_representation.jupytext_version",
     }
     for path, kind in [(script.with_suffix(".ipynb"), "ipynb"), (script, "py:percent")]:

@@ -1,63 +1,65 @@
 """Execute the lessons, leaving notebooks and HTML in build/: ``python -m tools.run [01 02 ...]``."""
 
 import argparse
-import base64
-import os
+import copy
+import json
+import re
 import sys
 import time
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import joblib
 import nbformat
-from nbclient.exceptions import CellExecutionError
+from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbconvert import HTMLExporter
+from nbformat import NotebookNode
 from tqdm import tqdm
 
 from helpers.course.text import encoder_folder
 from helpers.data.download import UnavailableError
-from tools import pairs
-from tools.execute import Cost, execute, stray_messages
+from tools import pairs, probes
+from tools.execute import STOP, Cost, execute, stray_messages
+from tools.refresh import refresh
 
 BUILD = pairs.ROOT / "build"
-SHARE_CHECKPOINTS = ("04", "07", "08", "10")
 
 
-def run_lesson(script: Path, claims: bool, refresh: bool) -> Cost:
-    """Execute one lesson into build/, and with `refresh` into its own pair of files too."""
-    if refresh and pairs.edited_file(script) is None:
-        raise SystemExit(
-            f"{script.stem}.py and {script.stem}.ipynb each have edits of their own, so neither "
-            "was changed. Make them agree, or delete the one you do not want."
-        )
+class LessonError(Exception):
+    """A lesson did not run to its end."""
+
+
+def run_lesson(script: Path, claims: bool = False, rewrite: bool = False) -> list[Cost]:
+    """Execute one lesson into build/, and with `rewrite` into its own notebook too."""
     lesson = pairs.read_lesson(script)
-    text_before = pairs.digest(lesson)
-    notebook = pairs.with_claims(lesson, script) if claims else lesson
+    notebook = probes.with_probes(lesson, script) if claims or rewrite else copy.deepcopy(lesson)
+    costs: dict[str, Cost] = {}
     try:
-        cost = execute(notebook, script.stem, BUILD)
+        execute(notebook, script.stem, BUILD, costs, {"EEG_SOURCE": "real"} if rewrite else {})
+        if rewrite:
+            refresh(script, lesson, notebook, costs)
+    except CellExecutionError:
+        raise LessonError(describe_failure(notebook)) from None
+    except DeadKernelError:
+        raise LessonError("Its kernel died. If memory ran out, use --one-at-a-time.") from None
     finally:
-        del notebook.cells[len(lesson.cells) :]
+        probes.remove_probes(notebook)
         nbformat.write(notebook, BUILD / f"{script.stem}.ipynb")
     page, _ = HTMLExporter().from_notebook_node(notebook, {"metadata": {"name": script.stem}})
     (BUILD / f"{script.stem}.html").write_text(page, "utf-8")
     for message in stray_messages(notebook):
-        print(f"{script.stem} printed a warning: {message[:500]}", file=sys.stderr)
-    if refresh:
-        if pairs.digest(pairs.read_lesson(script)) != text_before:
-            raise SystemExit(f"{script.stem} was edited while it ran, so it was left as it is.")
-        pairs.write_pair(notebook, script)
-        if png := leaderboard_png(notebook):
-            (script.parents[1] / "docs" / "leaderboard.png").write_bytes(png)
-    return cost
+        tqdm.write(f"{script.stem} printed a warning: {message[:500]}", file=sys.stderr)
+    return [costs[cell.id] for cell in lesson.cells if cell.id in costs]
 
 
-def leaderboard_png(notebook: nbformat.NotebookNode) -> bytes | None:
-    """The figure that the README shows, if this is the lesson that draws it."""
-    for output in (output for cell in notebook.cells for output in cell.get("outputs", [])):
-        if output.get("data", {}).get("text/plain", "").startswith("The leaderboard:"):
-            return base64.b64decode(output.data["image/png"])
-    return None
+def describe_failure(notebook: NotebookNode) -> str:
+    """The error that stopped a notebook; of a probe's, only the message."""
+    for cell in notebook.cells:
+        for error in (out for out in cell.get("outputs", []) if out.output_type == "error"):
+            if probes.is_probe(cell) and error.ename == "AssertionError":
+                return error.evalue
+            return re.sub(r"\x1b\[[\d;]*m", "", "\n".join([cell.id, *error.traceback]))
+    return "A cell failed."
 
 
 def why_skipped(script: Path) -> str:
@@ -70,49 +72,75 @@ def why_skipped(script: Path) -> str:
     return ""
 
 
-def run_lane(scripts: list[Path], claims: bool, refresh: bool) -> list[str]:
-    """Execute lessons one after another, print what each took, and name those that failed."""
-    failed = []
-    for script in scripts:
-        if cause := why_skipped(script):
-            tqdm.write(f"{script.stem:<18} skipped: {cause}")
-            continue
-        try:
-            cost = run_lesson(script, claims, refresh)
-        except CellExecutionError as error:
+def run_and_report(script: Path, claims: bool, rewrite: bool) -> bool:
+    """Execute a lesson, print what it took, and say whether it ran or was rightly skipped."""
+    if cause := why_skipped(script):
+        tqdm.write(f"{script.stem:<20} skipped: {cause}")
+        return True
+    started = time.perf_counter()
+    try:
+        costs = run_lesson(script, claims, rewrite)
+    except LessonError as error:
+        if not STOP.is_set():
             tqdm.write(f"{script.stem} failed:\n{error}", file=sys.stderr)
-            failed.append(script.stem)
-            continue
-        tqdm.write(
-            f"{script.stem:<18} {cost.seconds:5.1f} s {cost.peak_megabytes:5.0f} MB   "
-            f"slowest cell {cost.slowest_cell_seconds:4.1f} s"
-        )
-        sys.stdout.flush()
-    return failed
+        return False
+    tqdm.write(
+        f"{script.stem:<20} {time.perf_counter() - started:5.1f} s "
+        f"{max(cost.peak_megabytes for cost in costs):5.0f} MB   "
+        f"slowest cell {max(cost.seconds for cost in costs):4.1f} s"
+    )
+    sys.stdout.flush()
+    return True
+
+
+def longest_first(scripts: list[Path]) -> list[Path]:
+    """An order in which both cores finish together, from what each took when last refreshed."""
+
+    def seconds(script: Path) -> float:
+        try:
+            notebook = json.loads(script.with_suffix(".ipynb").read_bytes())
+            return notebook["metadata"]["few_labels"]["cpu_seconds"]
+        except (
+            OSError,
+            ValueError,
+            KeyError,
+        ):  # not refreshed yet, or damaged: only a hint is lost
+            return 0
+
+    return sorted(scripts, key=seconds, reverse=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("lessons", nargs="*", help="how their names begin; all by default")
+    parser.add_argument(
+        "lessons", nargs="*", help="how their names, or assignments', begin; all lessons by default"
+    )
     parser.add_argument("--claims", action="store_true", help="also assert what the text says")
     parser.add_argument(
-        "--refresh", action="store_true", help="rewrite the outputs in notebooks/, from real data"
+        "--refresh", action="store_true", help="rewrite the committed notebooks, from real data"
     )
     parser.add_argument(
         "--one-at-a-time", action="store_true", help="use one core, and less memory"
     )
-    options = parser.parse_args()
-    if options.refresh:
-        os.environ["EEG_SOURCE"] = "real"
+    options, started = parser.parse_args(), time.perf_counter()
+    named = options.lessons or options.refresh
+    scripts = pairs.scripts(*options.lessons) if named else pairs.lessons()
     BUILD.mkdir(exist_ok=True)
-    os.environ.setdefault("OMP_NUM_THREADS", "1")  # a core for each lane
-    scripts, started = pairs.lessons(*options.lessons), time.perf_counter()
-    # Lessons that share checkpoints run in order, so that each network is trained once.
-    lanes = [[s for s in scripts if (s.name[:2] in SHARE_CHECKPOINTS) == side] for side in (1, 0)]
-    run = partial(run_lane, claims=options.claims or options.refresh, refresh=options.refresh)
-    with ProcessPoolExecutor(1 if options.one_at_a_time else min(2, joblib.cpu_count())) as pool:
-        failed = [name for names in pool.map(run, lanes) for name in names]
-    print(f"{'all':<18} {time.perf_counter() - started:5.1f} s; see {BUILD.name}/")
+    # Threads, since each only waits on a kernel, and Ctrl-C then reaches this one alone.
+    with ThreadPoolExecutor(1 if options.one_at_a_time else min(2, joblib.cpu_count())) as pool:
+        try:
+            runs = {
+                script: pool.submit(run_and_report, script, options.claims, options.refresh)
+                for script in longest_first(scripts)
+            }
+            failed = [script.stem for script in scripts if not runs[script].result()]
+        except KeyboardInterrupt:
+            print("\nStopped.", file=sys.stderr)
+            raise SystemExit(130) from None
+        finally:
+            STOP.set()
+            pool.shutdown(cancel_futures=True)
+    print(f"{'all':<20} {time.perf_counter() - started:5.1f} s; see {BUILD.name}/")
     if failed:
         raise SystemExit(f"Failed: {', '.join(failed)}")
 

@@ -1,48 +1,49 @@
-"""Exercises that check a learner's answer, name the usual mistakes, and fold away their help."""
+"""A function for the learner to write, tried on many cases against a solution."""
 
+import ast
+import contextlib
 import copy
 import dis
-import html
 import inspect
+import io
+import re
 import textwrap
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from functools import cached_property
+from typing import Any
 
 import joblib
 import numpy as np
 
-Status = Literal["blank", "right", "wrong"]
-HEADINGS = {"blank": "✏️ Not tried yet.", "right": "✅ Right.", "wrong": "❌ Not yet."}
+from helpers.course.feedback import Feedback, Status
+from helpers.course.question import Question  # noqa: F401
 
-
-@dataclass(frozen=True)
-class Feedback:
-    """The verdict on an answer. In a notebook it shows with the hint and solution folded."""
-
-    status: Status
-    message: str
-    hint: str
-    solution: str
-
-    def __repr__(self) -> str:
-        return f"{HEADINGS[self.status]} {self.message}"
-
-    def _repr_html_(self) -> str:
-        message, hint, solution = map(html.escape, (self.message, self.hint, self.solution))
-        return (
-            '<div class="exercise-feedback" style="border-left:4px solid #999;padding:.2em .8em">'
-            f"<p><b>{HEADINGS[self.status]}</b> {message}</p>"
-            f"<details><summary>Hint</summary><p>{hint}</p></details>"
-            f'<details><summary>Solution</summary><pre style="white-space:pre-wrap">{solution}</pre>'
-            "</details></div>"
-        )
+Case = tuple[Any, ...]
+LONGEST_VALUE = 700  # characters of one argument or result in a failing case
 
 
 def close(got: Any, expected: Any) -> bool:
-    """Whether two numbers or arrays have the same shape and, but for rounding, the same values."""
-    got, expected = np.asarray(got, dtype=float), np.asarray(expected, dtype=float)
-    return got.shape == expected.shape and np.allclose(got, expected, rtol=1e-3, atol=1e-6)
+    """Whether two results agree but for rounding: numbers, arrays, words, or collections of them."""
+    if isinstance(expected, Mapping):
+        same_keys = set(got.keys()) == set(expected)
+        return same_keys and all(close(got[key], expected[key]) for key in expected)
+    if isinstance(expected, set | frozenset):
+        return set(got) == expected
+    if isinstance(expected, tuple | list):
+        got = list(got)
+        return len(got) == len(expected) and all(map(close, got, expected))
+    got, expected = _array(got), _array(expected)
+    if got.shape != expected.shape:
+        return False
+    if expected.dtype.kind not in "fc":
+        return np.array_equal(got, expected) or (
+            got.dtype.kind == "f" and np.allclose(got, expected, rtol=1e-9)
+        )
+    # Relative to the result's own scale, since powers in volts are far below any fixed floor.
+    scale = np.abs(expected[np.isfinite(expected)]).max(initial=0)
+    floor = 1e-5 * scale if scale > 1e-14 else 1e-14
+    return np.allclose(got, expected, rtol=1e-3, atol=floor, equal_nan=True)
 
 
 @dataclass(frozen=True)
@@ -52,82 +53,147 @@ class Exercise:
     Attributes
     ----------
     solution : callable
-        A right answer; its source is the solution that the learner can open.
-    cases : callable
-        Gives the argument tuples to try an answer on.
+        A right answer. Its source, less annotations, is what the learner can open.
+    case : callable
+        ``case(rng)`` draws one tuple of arguments. Sizes and orders should vary from draw to draw.
     hint : str
     mistakes : dict of callable to str
-        Wrong answers, each with the message for a learner whose results match it.
+        Wrong answers, each with the message for a learner who matches it on every case.
     same : callable
         ``same(got, expected)``; as lenient as it takes to accept every right answer.
+    verify : callable, optional
+        Judges in place of `same`, where many results are right: ``verify(result, *arguments)``
+        gives a complaint or None.
+    n_cases : int
+    edge_cases : list of tuple
+        Tried as well as the drawn cases.
+    also_right : list of callable
+        Other right answers, which the tests require to pass.
+    equivalent : list of str
+        Mutants of the solution that are still right. The tests require all others to fail.
     """
 
     solution: Callable[..., Any]
-    cases: Callable[[], Iterable[tuple[Any, ...]]]
+    case: Callable[[np.random.Generator], Case]
     hint: str
     mistakes: Mapping[Callable[..., Any], str] = field(default_factory=dict)
     same: Callable[[Any, Any], Any] = close
+    verify: Callable[..., str | None] | None = None
+    n_cases: int = 40
+    edge_cases: Sequence[Case] = ()
+    also_right: Sequence[Callable[..., Any]] = ()
+    equivalent: Sequence[str] = ()
 
     def check(self, answer: Any) -> Feedback:
-        """Run the learner's function and say what is wrong with it, if anything."""
-        solution = textwrap.dedent(inspect.getsource(self.solution))
-        return Feedback(*self._judge(answer), self.hint, solution)
+        """Run the learner's function, and show the smallest case on which it fails."""
 
-    def _judge(self, answer: Any) -> tuple[Status, str]:
+        def verdict(status: Status, message: str, detail: str = "") -> Feedback:
+            return Feedback(status, message, self.hint, self.shown_solution, detail)
+
         if _is_blank(answer):
-            return "blank", "Replace the ... with your code, then run the cell again."
+            return verdict("blank", "Replace the ... with your code, then run the cell again.")
         if not callable(answer):
-            return "wrong", "Pass the function itself to check, without calling it."
-        cases, results = list(self.cases()), []
-        for case in cases:
-            arguments = copy.deepcopy(case)
-            before = _fingerprint(arguments)
-            try:
-                results.append(answer(*arguments))
-            except Exception as error:
-                return "wrong", f"Your function raised {type(error).__name__}: {error}"
-            if results[-1] is None or results[-1] is ...:
-                return "wrong", f"Your function returned {results[-1]}. Is a return missing?"
-            if _fingerprint(arguments) != before:
-                return "wrong", "Your function changed its input. Work on a copy instead."
+            return verdict("wrong", "Pass the function itself to check, without calling it.")
+        if (failure := self.first_failure(answer)) is None:
+            return verdict("right", f"Your function passes all {len(self.cases)} cases.")
+        attempt, expected, complaint = failure
+        message = (not attempt.fault and self._mistake_made(answer)) or complaint
+        return verdict("wrong", message, self._worked_case(attempt, expected))
 
-        def matches(reference: Callable[..., Any]) -> bool:
-            expected = (reference(*copy.deepcopy(case)) for case in cases)
-            try:
-                return all(map(self.same, results, expected))
-            except (TypeError, ValueError, AttributeError, LookupError):  # another kind of thing
-                return False
+    @cached_property
+    def cases(self) -> list[Case]:
+        """Every case, smallest first. They are the same each time."""
+        drawn = [self.case(np.random.default_rng(seed)) for seed in range(self.n_cases)]
+        return sorted([*drawn, *self.edge_cases], key=_size)
 
-        if matches(self.solution):
-            return "right", "Your function passes every case."
-        for mistake, message in self.mistakes.items():
-            if matches(mistake):
-                return "wrong", message
-        got, wanted = _describe(results[0]), _describe(self.solution(*copy.deepcopy(cases[0])))
+    @cached_property
+    def shown_solution(self) -> str:
+        """The solution's source without its annotations, whose names a lesson may lack."""
+        source = textwrap.dedent(inspect.getsource(self.solution))
+        function = ast.parse(source).body[0]
+        if not isinstance(function, ast.FunctionDef):
+            return source
+        for node in ast.walk(function.args):
+            if isinstance(node, ast.arg):
+                node.annotation = None
+        header = f"def {function.name}({ast.unparse(function.args)}):\n"
+        return re.sub(r"(?s)def .*?\)( -> [^\n]*)?:\n", lambda _: header, source, count=1)
+
+    def first_failure(self, answer: Callable[..., Any]) -> tuple["_Attempt", Any, str] | None:
+        """The smallest failed attempt, the result expected and what is wrong; None if all pass."""
+        for case, expected in zip(self.cases, self._expected, strict=True):
+            attempt = _Attempt(answer, case)
+            if complaint := attempt.fault or self._complaint(attempt, expected):
+                return attempt, expected, complaint
+        return None
+
+    @cached_property
+    def _expected(self) -> list[Any]:
+        return [self.solution(*copy.deepcopy(case)) for case in self.cases]
+
+    def _complaint(self, attempt: "_Attempt", expected: Any) -> str | None:
+        got, wanted = _kind(attempt.result), _kind(expected)
+        with contextlib.suppress(Exception):  # a result of another kind can break any comparison
+            if self.verify:
+                return self.verify(attempt.result, *copy.deepcopy(attempt.case))
+            if self.same(attempt.result, expected):
+                return None
         if got != wanted:
-            return "wrong", f"Expected {wanted}, but your function returned {got}."
-        return "wrong", f"It returns {got}, as it should, but the values are off. See the hint."
+            return f"Expected {wanted}, but your function returned {got}."
+        return "Your function's result differs from the right one."
+
+    def _mistake_made(self, answer: Callable[..., Any]) -> str | None:
+        """The message of the one mistake that gives the learner's result on every case."""
+        suspects = dict(self.mistakes)
+        for case in self.cases:
+            if not suspects:
+                break
+            attempt = _Attempt(answer, case)
+            suspects = {m: why for m, why in suspects.items() if self._alike(attempt, m)}
+        messages = set(suspects.values())
+        return messages.pop() if len(messages) == 1 else None
+
+    def _alike(self, attempt: "_Attempt", mistake: Callable[..., Any]) -> bool:
+        other = _Attempt(mistake, attempt.case)
+        if attempt.fault or other.fault:
+            return bool(attempt.fault and other.fault)
+        with contextlib.suppress(Exception):
+            return bool(self.same(attempt.result, other.result))
+        with contextlib.suppress(Exception):  # `same` may know only results of the right kind
+            return close(attempt.result, other.result)
+        return False
+
+    def _worked_case(self, attempt: "_Attempt", expected: Any) -> str:
+        given = inspect.signature(self.solution).bind(*attempt.case).arguments
+        lines = ["The smallest case that fails:"]
+        lines += [_labelled(f"  {name} = ", value) for name, value in given.items()]
+        if attempt.printed:
+            lines.append(f"you printed: {attempt.printed[:LONGEST_VALUE].rstrip()}")
+        if attempt.result is not None:
+            lines.append(_labelled("got:      ", attempt.result))
+        lines.append(_labelled("one right result: " if self.verify else "expected: ", expected))
+        return "\n".join(lines)
 
 
-@dataclass(frozen=True)
-class Question:
-    """A question answered with a word, a number or a set of them. Case and order do not matter."""
+class _Attempt:
+    """One call of an answer on a copy of a case. `fault` says why its result cannot be judged."""
 
-    solution: Any
-    explanation: str
-    hint: str
-    mistakes: Mapping[Any, str] = field(default_factory=dict)
-
-    def check(self, answer: Any) -> Feedback:
-        """Say whether the answer is right, and why not."""
-        status: Status = "wrong"
-        messages = {_tidy(mistake): message for mistake, message in self.mistakes.items()}
-        message = messages.get(_tidy(answer), "That is not it. See the hint.")
-        if _is_blank(answer):
-            status, message = "blank", "Replace the ... with your answer, then run the cell again."
-        elif _tidy(answer) == _tidy(self.solution):
-            status, message = "right", self.explanation
-        return Feedback(status, message, self.hint, f"{self.solution!r}\n\n{self.explanation}")
+    def __init__(self, answer: Callable[..., Any], case: Case) -> None:
+        self.case, self.result, self.fault = case, None, ""
+        arguments = copy.deepcopy(case)
+        before = _fingerprint(arguments)
+        try:
+            with contextlib.redirect_stdout(io.StringIO()) as output:
+                result = answer(*arguments)
+                self.result = list(result) if inspect.isgenerator(result) else result
+        except Exception as error:
+            self.fault = f"Your function raised {type(error).__name__}: {error}"
+        else:
+            if self.result is None or self.result is ...:
+                self.fault = f"Your function returned {self.result}. Is a return missing?"
+            elif _fingerprint(arguments) != before:
+                self.fault = "Your function changed its input. Work on a copy instead."
+        self.printed = output.getvalue()
 
 
 def _is_blank(answer: Any) -> bool:
@@ -139,21 +205,45 @@ def _is_blank(answer: Any) -> bool:
     )
 
 
-def _fingerprint(arguments: tuple[Any, ...]) -> str:
-    # Only the data: fitting an estimator or drawing from a generator is a fair use of it.
-    arrays = [getattr(a, name, a) for a in arguments for name in ("X", "y")]
-    return joblib.hash([np.asarray(a) for a in arrays if hasattr(a, "__array__")])
+def _array(value: Any) -> np.ndarray:
+    return np.asarray(value.detach() if hasattr(value, "detach") else value)
 
 
-def _describe(value: Any) -> str:
+def _data_in(arguments: Case) -> list[np.ndarray]:
+    """Only the data: fitting an estimator or drawing from a generator is a fair use of it."""
+    values: list[Any] = []
+    for argument in arguments:
+        if hasattr(argument, "X"):  # Trials
+            values += [argument.X, argument.y]
+        elif hasattr(argument, "get_data"):  # MNE's Raw and Epochs
+            values.append(argument.copy().get_data(verbose=False))
+        else:
+            values.append(argument)
+    return [_array(value) for value in values if hasattr(value, "__array__")]
+
+
+def _fingerprint(arguments: Case) -> str:
+    return joblib.hash(_data_in(arguments))
+
+
+def _size(case: Case) -> int:
+    lists = [argument for argument in case if isinstance(argument, list | tuple | dict)]
+    return sum(array.size for array in _data_in(case)) + sum(map(len, lists))
+
+
+def _kind(value: Any) -> str:
+    if isinstance(value, bool | np.bool_):
+        return "True or False"
     if np.isscalar(value) and not isinstance(value, str):
         return "a number"
     if hasattr(value, "shape"):
-        return f"an array of shape {value.shape}"
+        return f"an array of shape {tuple(value.shape)}"
     size = f" of {len(value)}" if isinstance(value, tuple | list) else ""
     return f"a {type(value).__name__}{size}"
 
 
-def _tidy(answer: Any) -> frozenset[str]:
-    items = answer if isinstance(answer, set | frozenset | list | tuple) else [answer]
-    return frozenset(f"{i:g}" if isinstance(i, float) else str(i).strip().lower() for i in items)
+def _labelled(label: str, value: Any) -> str:
+    with np.printoptions(precision=4, threshold=60, edgeitems=2, linewidth=80, legacy="1.25"):
+        text = f"{value:.6g}" if isinstance(value, float | np.floating) else repr(value)
+    text = text if len(text) <= LONGEST_VALUE else f"{text[:LONGEST_VALUE]} ..."
+    return label + text.replace("\n", "\n" + " " * len(label))

@@ -1,5 +1,7 @@
 """A figure with sliders, which stays a still picture where there is no kernel."""
 
+import base64
+import html
 from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any
@@ -7,9 +9,8 @@ from typing import Any
 import ipywidgets
 from matplotlib.figure import Figure
 
+from helpers.course.saving import WIDGET_VIEW
 from helpers.presentation.style import Source, display_png, to_png
-
-WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 
 def explore(
@@ -39,15 +40,21 @@ def explore(
     def render(**settings: Any) -> bytes:
         return to_png(draw(**settings), source)
 
-    def redraw(_change: Any = None) -> None:
-        picture.value = render(**{name: slider.value for name, slider in sliders.items()})
+    def chosen() -> dict[str, Any]:
+        return {name: slider.value for name, slider in sliders.items()}
 
-    picture = ipywidgets.Image(
-        format="png", layout={"align_self": "flex-start", "max_width": "100%"}
-    )
+    def redraw(_change: Any = None) -> None:
+        png = base64.b64encode(render(**chosen())).decode()
+        positions = ", ".join(f"{s.description} {s.label}" for s in sliders.values())
+        words = html.escape(f"{alt} Now showing {positions}.")
+        picture.value = (
+            f'<img src="data:image/png;base64,{png}" alt="{words}" style="max-width:100%">'
+        )
+
+    picture = ipywidgets.HTML()  # the Image widget takes no alt text
     redraw()
     for slider in sliders.values():
         slider.observe(redraw, "value")
     panel = ipywidgets.VBox([*sliders.values(), picture])
     view = {"version_major": 2, "version_minor": 0, "model_id": panel.model_id}
-    display_png(bytes(picture.value), alt, {WIDGET_VIEW: view})
+    display_png(render(**chosen()), alt, {WIDGET_VIEW: view})

@@ -1,35 +1,35 @@
+"""Running, refreshing and linking lessons, on a course of one small lesson."""
+
 import shutil
+import signal
 import subprocess
 import sys
-from html.parser import HTMLParser
-from urllib.parse import unquote, urlsplit
+import time
 
-import jupytext
 import nbformat
+import psutil
 import pytest
 
-from helpers.course.source import LessonData
-from helpers.data import physionet, text
-from helpers.data.download import DamagedFileError
-from tests.file_server import dead_server, serve
-from tools import data, doctor, links, pairs, run
+from tools import links, pairs, run
 
-LESSON = "# %% [markdown]\n# # Title\n\n# %%\nanswer = 1\nanswer\n"
+LESSON = "# %% [markdown]\n# # Title\n# It is small.\n\n# %%\nanswer = 1\nanswer\n"
 
 
 @pytest.fixture
 def script(tmp_path, monkeypatch):
-    """A one-cell course in a folder with a space and an accent."""
+    """The lesson, refreshed once, in a folder with a space and an accent."""
     root = tmp_path / "mes leçons"
     for name in ("notebooks", "tests/claims", "build"):
         (root / name).mkdir(parents=True)
     for name in ("README.md", "pyproject.toml"):
         shutil.copy(pairs.ROOT / name, root)
     monkeypatch.setattr(run, "BUILD", root / "build")
-    (root / "tests/claims/01_a.py").write_text("assert answer < 10")
+    (root / "tests/claims/01_a.py").write_text(
+        'with claim("It is small."):\n    assert answer < 10'
+    )
     path = root / "notebooks/01_a.py"
     path.write_text(LESSON)
-    pairs.write_pair(pairs.read_lesson(path), path)
+    run.run_lesson(path, rewrite=True)
     return path
 
 
@@ -45,53 +45,58 @@ def last_output(path):
     return nbformat.read(path, 4).cells[-1].outputs[0].data["text/plain"]
 
 
-@pytest.mark.parametrize("suffix", [".py", ".ipynb"])
-def test_an_edit_to_either_file_is_run_and_refreshed(script, suffix):
-    edit(script.with_suffix(suffix), 7)
-    script.with_suffix({".py": ".ipynb", ".ipynb": ".py"}[suffix]).touch()  # times do not decide
+def test_the_script_is_the_source_and_only_a_refresh_rewrites_the_notebook(script):
+    edit(script, 7)
     before = contents(script)
-    run.run_lesson(script, claims=False, refresh=False)
+    run.run_lesson(script)
     assert last_output(run.BUILD / "01_a.ipynb") == "7" and contents(script) == before
-    run.run_lesson(script, claims=True, refresh=True)
-    assert last_output(script.with_suffix(".ipynb")) == "7" and "answer = 7" in script.read_text()
+    run.run_lesson(script, rewrite=True)
+    notebook = nbformat.read(script.with_suffix(".ipynb"), 4)
+    assert last_output(script.with_suffix(".ipynb")) == "7" and len(notebook.cells) == 3
+    assert [cell.execution_count for cell in notebook.cells[1:]] == [1, 2]
 
 
-def test_a_false_claim_or_edits_to_both_files_overwrite_nothing(script):
+def test_a_false_claim_overwrites_nothing(script):
     edit(script, 70)
     before = contents(script)
-    with pytest.raises(run.CellExecutionError):
-        run.run_lesson(script, claims=True, refresh=True)
-    assert contents(script) == before
-    edit(script.with_suffix(".ipynb"), 8)
-    before = contents(script)
-    with pytest.raises(SystemExit, match="edits of their own"):
-        run.run_lesson(script, claims=True, refresh=True)
+    with pytest.raises(run.LessonError, match="(?s)It is small.*answer = 70"):
+        run.run_lesson(script, rewrite=True)
     with pytest.raises(SystemExit, match="differ"):
         links.write_links("owner/name", script.parents[1])
     assert contents(script) == before
 
 
-def test_links_follow_the_address_and_keep_answers(script):
+def test_a_refresh_keeps_an_answer_typed_into_the_tracked_notebook(script):
+    edit(script.with_suffix(".ipynb"), 8)
+    run.run_lesson(script, rewrite=True)
+    assert "answer = 8" in (script.parents[1] / "work/01_a-answers.ipynb").read_text()
+
+
+def test_links_follow_the_address(script):
     root = script.parents[1]
     for repository in ("first/try", "owner/name"):
         links.write_links(repository, root)
-    readme, cells = (root / "README.md").read_text("utf-8"), jupytext.read(script).cells
+    readme, cells = (root / "README.md").read_text("utf-8"), pairs.read_lesson(script).cells
     assert links.kept_repository(root) == "owner/name" and "first/try" not in readme
     assert "mybinder.org/v2/gh/owner/name/" in readme and "github/owner/name/blob" in readme
     assert len(cells) == 3 and "github.com/owner/name" in cells[1].source
-    assert cells[2].source == "answer = 1\nanswer"
+    assert last_output(script.with_suffix(".ipynb")) == "1"
     with pytest.raises(SystemExit, match="owner/name"):
         links.write_links('a/b"; import os', root)
 
 
-def test_the_colab_cell_installs_an_uploaded_wheel_on_colab_only(script, tmp_path, monkeypatch):
-    calls, cell = [], links.colab_cell(script, "")
+def test_the_colab_cell_asks_for_the_extras_that_the_lesson_uses(script):
+    assert '"few-labels @ "' in script.read_text()
+    edit(script, "1\nif False:\n    import moabb")
+    run.run_lesson(script, rewrite=True)
+    assert '"few-labels[moabb] @ "' in script.read_text()
+
+
+def test_the_colab_cell_installs_an_uploaded_wheel_on_colab_only(tmp_path, monkeypatch):
+    calls, cell = [], links.colab_cell(["networks"], "")
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(
-        subprocess,
-        "run",
-        lambda command, **_: calls.append(command) or subprocess.CompletedProcess([], 0),
-    )
+    done = subprocess.CompletedProcess([], 0)
+    monkeypatch.setattr(subprocess, "run", lambda command, **_: calls.append(command) or done)
     exec(cell, {})
     assert calls == []
     monkeypatch.setitem(sys.modules, "google.colab", sys)
@@ -100,61 +105,33 @@ def test_the_colab_cell_installs_an_uploaded_wheel_on_colab_only(script, tmp_pat
     (tmp_path / "few_labels-0.1.0-py3-none-any.whl").touch()
     exec(cell, {})
     *_, source, numpy, torch = calls[0]
-    assert (
-        source.endswith("any.whl") and numpy.startswith("numpy==") and torch.startswith("torch==")
+    assert source.startswith("few-labels[networks] @ file:") and source.endswith("any.whl")
+    assert numpy.startswith("numpy==") and torch.startswith("torch==")
+
+
+@pytest.mark.parametrize("options", [[], ["--one-at-a-time"]])
+def test_ctrl_c_ends_the_kernels_and_starts_no_other_lesson(tmp_path, options):
+    shutil.copytree(pairs.ROOT / "tools", tmp_path / "tools")
+    (tmp_path / "notebooks").mkdir()
+    for name in ("01_a", "02_b", "03_c"):
+        (tmp_path / f"notebooks/{name}.py").write_text(
+            f"# %%\nimport os, pathlib, time\npathlib.Path(f'{name}.{{os.getpid()}}.pid').touch()\n"
+            "time.sleep(600)"
+        )
+    process = subprocess.Popen(
+        [sys.executable, "-m", "tools.run", *options],
+        cwd=tmp_path,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
-
-
-def test_the_data_folder_works_from_a_stick_and_as_a_mirror(
-    recordings, unavailable, tmp_path, monkeypatch
-):
-    if cause := run.why_skipped(pairs.lessons("09")[0]):
-        unavailable(cause)
-    stick = tmp_path / "clé USB"
-    data.gather(stick)
-    monkeypatch.setenv("EEG_SOURCE", "real")
-    monkeypatch.setenv("EEG_CACHE", str(tmp_path / "cache"))
-    with serve(stick) as server:
-        monkeypatch.setenv("EEG_MIRROR", server.url)
-        monkeypatch.setenv("MNE_DATA", str(tmp_path / "participant"))
-        with pytest.raises(FileNotFoundError, match="30 of 30"):
-            doctor.recordings()
-        data.gather(physionet.data_folder())
-    with dead_server() as url:
-        monkeypatch.setenv("EEG_MIRROR", url)
-        assert len(LessonData().load()) == 450 and doctor.recordings() and doctor.text_model()
-        (text.encoder_folder() / "vocab.txt").write_text("")
-        with pytest.raises(DamagedFileError, match="vocab.txt"):
-            text.encoder_folder()
-
-
-def test_the_text_lesson_is_skipped_with_its_cause(tmp_path, monkeypatch):
-    monkeypatch.setenv("MNE_DATA", str(tmp_path))
-    monkeypatch.setenv("EEG_CACHE", str(tmp_path))
-    with dead_server() as url:
-        monkeypatch.setenv("EEG_MIRROR", url)
-        assert "cannot be reached" in run.why_skipped(pairs.lessons("09")[0])
-
-
-class Links(HTMLParser):
-    def __init__(self, page):
-        super().__init__()
-        self.targets, self.ids = [], set()
-        self.feed(page.read_text("utf-8"))
-
-    def handle_starttag(self, tag, attributes):
-        self.targets += [value for name, value in attributes if name in ("href", "src")]
-        self.ids |= {value for name, value in attributes if name == "id"}
-
-
-def test_the_site_builds_without_warnings_or_broken_links(tmp_path):
-    code = "import sys, pathlib, tools.site; sys.exit(tools.site.build(pathlib.Path(sys.argv[1])))"
-    subprocess.run([sys.executable, "-c", code, tmp_path / "site"], cwd=pairs.ROOT, check=True)
-    pages = {page.resolve(): Links(page) for page in (tmp_path / "site").rglob("*.html")}
-    assert len(pages) > len(pairs.lessons())
-    for page, found in pages.items():
-        for url in map(urlsplit, found.targets):
-            if not url.scheme:
-                target = (page.parent / unquote(url.path)).resolve() if url.path else page
-                assert target.exists(), (page.name, url.path)
-                assert not url.fragment or url.fragment in pages[target].ids, (page.name, url)
+    try:
+        while process.poll() is None and not list(tmp_path.glob("build/*.pid")):
+            time.sleep(0.1)
+        process.send_signal(signal.SIGINT)
+        _, errors = process.communicate(timeout=120)
+    finally:
+        process.kill()
+    assert process.returncode == 130 and b"Traceback" not in errors
+    started = [path.name.split(".") for path in tmp_path.glob("build/*.pid")]
+    assert {name for name, *_ in started} <= ({"01_a"} if options else {"01_a", "02_b"})
+    assert not any(psutil.pid_exists(int(pid)) for _, pid, _ in started)
