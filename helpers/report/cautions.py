@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
 from scipy import stats
 
 from helpers.evaluation.controls import BEFORE, EYES, FRONTAL, LATE, ORDER, WITHOUT_EYES
@@ -80,13 +81,14 @@ def group_cautions(group: Group | None, everyone: Sequence[Findings]) -> list[Ca
         names = listing([found.subject for found, _ in own], 20)
         who = f"{len(own)} of {len(everyone)} people ({names})"
         passing = sum(found.significant for found, _ in own)
-        flagged = f"Flagged in {who}, of whom {passing} pass{'es' * (passing == 1)}."
+        flagged = f"Flagged in {who}, of whom {passing} pass{'es' * (passing == 1)} the main test."
         if topic == UNCHECKED or topic in list(Kind):
             text = _alike(own)
         elif topic in overall:
-            text = f"{overall[topic]} {flagged if own else 'Nobody is flagged alone.'}"
+            together = overall[topic][0].lower() + overall[topic][1:]
+            text = f"{flagged if own else 'Nobody is flagged alone.'} Over everyone, {together}"
         elif topic == BORDERLINE:
-            text = f"A control is borderline in {who}."
+            text = f"A control comes close to being suspect in {who}."
         else:
             text = f"{flagged} {_alike(own)}"
             luck = stats.binom.sf(len(own) - 1, len(everyone), SUSPECT) > ALPHA
@@ -114,18 +116,16 @@ def _alike(own: Sequence[tuple[Findings, Caution]], limit: int = 3) -> str:
 
 def _topics_and_texts(found: Evidence) -> Iterator[tuple[str, str]]:
     controls, suspects = found.controls, suspect_controls(found)
-    last_ocular = [name for name in suspects if name != BEFORE][-1:]
+    ocular = [name for name in suspects if name != BEFORE]
     for name in suspects:
         told = f"be told from {SOURCES[name]} ({_evidence(controls[name])})"
         text = f"The classes can {told}, though not by the planned analysis."
         if found.significant:
-            text = (
-                f"The classes can also {told}, so the decoder may be reading something other "
-                "than the task."
-            )
+            doubt = ", so the decoder may be reading something other than the task"
+            text = f"The classes can also {told}{doubt * (name not in ocular[1:])}."
         if name == EYES and found.plan.effect is EVOKED:
             text += " A response of the brain can reach those channels too."
-        if name in last_ocular and found.significant:
+        if name in ocular[:1] and found.significant:
             text += f" {_without_eyes(found)}"
         yield TOPICS[name], text
     if ORDER in controls and controls[ORDER].suspect:
@@ -187,9 +187,15 @@ def _without_eyes(found: Evidence) -> str:
 
 
 def _label_order(found: Evidence) -> str:
+    people = found.people if isinstance(found, Group) else [found]
+    orders = [own.y for own in people if isinstance(own, Findings)]
+    repeats = np.mean([np.mean(y[1:] == y[:-1]) for y in orders])
+    at_random = np.mean([np.sum((np.bincount(y) / len(y)) ** 2) for y in orders])
     text = (
-        f"The label order alone, with no EEG, scores {found.controls[ORDER].whole.score.accuracy:.0%}"
-        ": the last label predicts the next, so any trace of the last trial gives the class away."
+        f"A cue repeats the one before {repeats:.0%} of the time, where a random order gives "
+        f"{at_random:.0%}. The label order alone, with no EEG, scores "
+        f"{found.controls[ORDER].whole.score.accuracy:.0%}, and any trace of the last trial gives "
+        "the class away."
     )
     before = found.controls.get(BEFORE)
     if before is None or before.p_value <= ALPHA:

@@ -28,7 +28,8 @@ from helpers.report.plan import ALPHA, N_PERMUTATIONS, Plan
 from helpers.report.reading.people import Person
 
 CONFOUNDS = (EYES, FRONTAL, BEFORE)  # the parts of the recording that should be at chance
-RUN = (EYES, FRONTAL, BEFORE, ORDER, LATE, WITHOUT_EYES)
+FOLLOW_UPS = (WITHOUT_EYES, LATE)  # in which the effect should remain
+RUN = (*CONFOUNDS, ORDER, *FOLLOW_UPS)
 SUSPECT = ALPHA / len(CONFOUNDS)
 MORE_PERMUTATIONS = 9999
 GLANCE_SECONDS = 1.0

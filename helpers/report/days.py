@@ -18,7 +18,10 @@ from helpers.report.plan import EVOKED, Effect
 
 SAME, PREVIOUS = "Trained on the same day", "Trained on the day before"
 STALE, RECENTRED = "All of the day before, as it is", "All of the day before, recentred"
-ONE_DAY = "It needs recordings of two or more days: give one file a day with --sessions."
+ONE_DAY = (
+    "Drift needs two or more days, and these are read as one. If each file is a day, say so with "
+    "--sessions."
+)
 
 
 @dataclass(frozen=True)

@@ -16,10 +16,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from helpers.data.trials import SIMULATED, Span
-from helpers.evaluation.controls import EYES
+from helpers.evaluation.controls import EYES, ORDER
 from helpers.presentation import plots
 from helpers.presentation.style import CREDITS, METHOD_COLOURS, to_png, use_style
 from helpers.report.analysis import Evidence, Group
+from helpers.report.confounds import CONFOUNDS
 from helpers.report.curve import Curve
 from helpers.report.decoding import Result, Score
 from helpers.report.plan import EVOKED
@@ -57,7 +58,8 @@ def people(group: Group, scores: Mapping[str, Sequence[float]], alt: str) -> str
     """A row for each named set of scores: people as dots, their mean and its interval."""
     ax = Figure(figsize=(WIDTH, 0.9 + 0.42 * len(scores))).subplots()
     named = {textwrap.fill(name, 16): pd.Series(own) for name, own in scores.items()}
-    plots.rows(named, ax, chance=group.chance, colour=COLOUR)
+    colours = [WARNING_COLOUR if name in (*CONFOUNDS, ORDER) else COLOUR for name in scores]
+    plots.rows(named, ax, chance=group.chance, colour=dict(zip(named, colours, strict=True)))
     ax.set_xlim(right=1.02)
     ax.xaxis.set_major_formatter(PercentFormatter(1, 0))
     return _image(ax, group, f"{alt} Each dot is a person; the bar is the mean's 95% interval.")

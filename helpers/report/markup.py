@@ -28,8 +28,9 @@ details[open] { padding-bottom: 1rem; } details[open] summary { font-weight: 700
 @media (min-width: 36rem) { td.short { white-space: nowrap; } }
 @media (max-width: 36rem) {
   .cards thead { display: none; } .cards tr { display: block; padding: .5rem 0; }
-  .cards td { display: block; padding: 0; } .cards td:empty { display: none; }
-  .cards td:first-child { font-weight: 700; }
+  .cards td { display: block; padding: 0; }
+  .cards td.short { display: inline-block; padding-right: .8rem; }
+  .cards td:first-child { display: block; font-weight: 700; } .cards tr td:empty { display: none; }
   .cards td + td::before { content: attr(data-name) ": "; color: #555; }
 }
 """

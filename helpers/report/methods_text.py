@@ -13,7 +13,7 @@ from helpers.report.plan import ALPHA, EVOKED, N_PERMUTATIONS, RHYTHMS
 from helpers.report.reading.refusal import listing
 from helpers.report.words import hertz, seconds
 
-LIBRARIES = ("few-labels", "mne", "pyriemann", "scikit-learn", "scipy", "numpy")
+LIBRARIES = ("few-labels", "mne", "scikit-learn", "scipy", "numpy")
 PIPELINES = {
     RHYTHMS: "Each trial's OAS covariance was mapped to the tangent space at the training trials' "
     "Riemannian mean, centred, and classified by ridge regression (alpha 1, no intercept).",

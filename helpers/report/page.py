@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from helpers.data.trials import SIMULATED
-from helpers.evaluation.controls import CONTROLS, EYES, LATE, REFERENCE, WITHOUT_EYES
+from helpers.evaluation.controls import CONTROLS, EYES, ORDER, REFERENCE
 from helpers.report import figures, markup
 from helpers.report.analysis import Evidence, Findings, Group
 from helpers.report.cautions import drift_sentences
-from helpers.report.confounds import CONFOUNDS, RUN, SUSPECT, Control
+from helpers.report.confounds import CONFOUNDS, FOLLOW_UPS, RUN, SUSPECT, Control
 from helpers.report.days import Drift
 from helpers.report.decoding import Score
 from helpers.report.design import Design
@@ -44,7 +44,7 @@ def build_page(
             overall = [] if group is None else _checks(group)
             each = "".join(map(_one_of_many, everyone))
             sections = [("People", _people(everyone, group, notes)), *overall]
-            sections += [("Each person", each), *left_out]
+            sections += [("Each person in full", each), *left_out]
     sections = [("Verdict", _verdict(verdict)), *sections]
     sections.append(("Methods", "".join(map(text, methods(everyone, group)))))
     body = text(question, "aside") + _joined(sections, 2, simulated)
@@ -57,7 +57,7 @@ def _joined(sections: Sequence[Section], level: int, simulated: bool = False) ->
 
 
 def _verdict(verdict: Verdict) -> str:
-    body = text(verdict.headline, "headline")
+    body = text(verdict.headline, "headline") + text(verdict.count) * bool(verdict.count)
     if verdict.cautions:
         lines = [text(words, lead=f"{topic.capitalize()}.") for topic, words in verdict.cautions]
         body += markup.box(heading("Be careful", 3) + "".join(lines), "cautions")
@@ -84,16 +84,18 @@ def _people(everyone: Sequence[Findings], group: Group | None, notes: Sequence[N
         for note in notes
         if note.kind is Kind.PERSON_LEFT_OUT
     ]
-    columns = ["Person", "Trials", "Accuracy (95% interval)", "Test", "Verdict", "Be careful of"]
+    columns = ["Person", "Trials", "Accuracy", "Test", "Verdict", "Be careful of"]
     if group is None or group.result is None:
         return table(columns, rows)
     scores = {REFERENCE: group.result.each} | {
-        name: group.controls[name].whole.each for name in RUN if name in group.controls
+        name: group.controls[name].whole.each
+        for name in (*FOLLOW_UPS, *CONFOUNDS, ORDER)
+        if name in group.controls
     }
     return (
         text(
-            "Each dot is a person, and each bar the 95% interval of the mean. The first row is the "
-            "result; the others are the controls, which are explained below."
+            "Each dot is a person, and each bar the 95% interval of the mean balanced accuracy. Blue "
+            "rows should stay high. Orange rows are controls, which should lie on the grey line."
         )
         + figures.people(group, scores, "The result, and each control.")
         + table(columns, rows)
@@ -177,19 +179,20 @@ def _controls(found: Evidence) -> str:
             continue
         meaning = CONTROLS[name].meaning
         if name == EYES:
-            meaning += f" Channels: {listing(control.channels)}."
+            meaning += f" (From {listing(control.channels)})"
         if found.result and control.whole.n_trials < 0.9 * found.result.n_trials:
             meaning += f" On {control.whole.n_trials} trials."
         rows.append([name, _brief(control.whole.score), _reading(found, name, control), meaning])
     return text(
         "Each control trains afresh on a part of the data. One that should be at chance is suspect "
-        f"at p ≤ {SUSPECT:.3f}, which allows for there being {len(CONFOUNDS)} such parts."
-    ) + table(["Control", "Accuracy (95% interval)", "Test", "A high score means"], rows)
+        f"at p ≤ {SUSPECT:.3f}, which allows for there being {len(CONFOUNDS)} such parts. In "
+        "brackets are 95% intervals."
+    ) + table(["Control", "Accuracy", "Test", "A high score means"], rows)
 
 
 def _reading(found: Evidence, name: str, control: Control) -> str:
     word = "suspect" if control.suspect else "borderline" if control.borderline else "clear"
-    if name in (LATE, WITHOUT_EYES):
+    if name in FOLLOW_UPS:
         word = "passes" if found.passes(control.whole) else "not resolved"
     peak = control.peak if control.p_value <= 2 * SUSPECT else None
     return f"{word}, {p_text(control.p_value)}" + (f", most at {seconds(peak)}" if peak else "")
@@ -209,6 +212,8 @@ def _over_time(found: Evidence) -> str:
         body += text(
             f"For comparison, the {look.effect.name} at {hertz(look.band)} and "
             f"{seconds(look.window)} scored {result.score}."
+            + " If the cues look different, the response to them can do that."
+            * (look.effect is EVOKED and found.passes(result))
         )
     return body
 
@@ -225,7 +230,7 @@ def _drift(found: Evidence) -> str:
     rows = [[name, _brief(score)] for name, score in scores.items()]
     return (
         body
-        + table(["Decoder", "Accuracy (95% interval)"], rows)
+        + table(["Decoder", "Accuracy"], rows)
         + text(
             "The first two have equally many labels, and the same test trials.",
             "aside",

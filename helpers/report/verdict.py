@@ -30,11 +30,15 @@ FEWEST_PEOPLE = 5  # below this, their spread is too uncertain to plan a study o
 
 @dataclass
 class Verdict:
-    """The `headline`, what qualifies it, what else was found, a line a person, and what to do."""
+    """The `headline`, what qualifies it, what else was found, and what to do next.
+
+    On several people there is also the `count` of those who pass, and a line for each.
+    """
 
     headline: str
     cautions: list[Caution] = field(default_factory=list)
     findings: list[str] = field(default_factory=list)
+    count: str = ""
     people: list[str] = field(default_factory=list)
     steps: list[str] = field(default_factory=list)
 
@@ -48,7 +52,7 @@ class Verdict:
         warnings = [f"- {c.topic.capitalize()}: {c.text}" for c in self.cautions]
         steps = [f"- {step}" for step in self.next_steps]
         blocks = [
-            [self.headline],
+            [self.headline, self.count] if self.count else [self.headline],
             warnings and ["Be careful:", *warnings],
             self.findings,
             self.people,
@@ -115,7 +119,7 @@ def headline(found: Findings) -> str:
 def curve_sentence(found: Evidence) -> str:
     """Whether the learning curve is still rising."""
     if found.curve is None or found.result is None:
-        return "A learning curve needs 3 trials of each class, whichever part is held out."
+        return "A learning curve needs 4 trials of each class, whichever part is held out."
     if found.result.score.accuracy >= CEILING:
         reading = "More labels have little left to add"
     elif found.curve.gain.low > 0:
@@ -124,9 +128,9 @@ def curve_sentence(found: Evidence) -> str:
         reading = "The learning curve has levelled off"
     else:
         reading = "Whether more labels would help is not resolved"
+    half = f"{'about ' * isinstance(found, Group)}{found.curve.half} labels a class"
     return (
-        f"{reading}: going from {found.curve.last_step} labels a class to all changes the accuracy "
-        f"by {points(found.curve.gain)}."
+        f"{reading}: going from {half} to all changes the accuracy by {points(found.curve.gain)}."
     )
 
 
@@ -147,7 +151,7 @@ def _on_many(everyone: Sequence[Findings], group: Group | None) -> Verdict:
     for found in everyone:
         topics = ", ".join(caution.topic for caution in wary.person_cautions(found))
         lines.append(
-            f"Subject {found.subject}: {headline(found)}{f' Mind: {topics}.' * bool(topics)}"
+            f"Subject {found.subject}: {headline(found)}{f' Be careful of: {topics}.' * bool(topics)}"
         )
     verdict = Verdict("", wary.group_cautions(group, everyone), people=lines)
     if group is None or group.result is None:
@@ -166,7 +170,10 @@ def _on_many(everyone: Sequence[Findings], group: Group | None) -> Verdict:
     verdict.headline = (
         f"{'Above chance' if group.significant else 'Not resolved from chance'} as a group: mean "
         f"balanced accuracy {group.result.score} over {n} people, where guessing gives "
-        f"{group.chance:.0%}. {passing} of {n} people tested pass at the {ALPHA:.0%} level, "
+        f"{group.chance:.0%}."
+    )
+    verdict.count = (
+        f"{passing} of {n} people tested pass at the {ALPHA:.0%} level, "
         f"{'more than' if p_value <= ALPHA else 'no more than'} luck gives among so many "
         f"({p_text(p_value)})."
     )
@@ -191,10 +198,10 @@ def _add_curve(verdict: Verdict, found: Evidence) -> None:
         return
     verdict.findings.append(curve_sentence(found))
     if found.result.score.accuracy < CEILING and found.curve.gain.high >= LEVEL:
-        step = "Record more labels" if found.curve.gain.low > 0 else "Before recording more labels"
-        link = ", or" if found.curve.gain.low > 0 else ", try to"
+        rising = found.curve.gain.low > 0
+        step = "Record more labels, or" if rising else "Before recording more labels,"
         verdict.steps.append(
-            f"{step}{link} borrow other people's trials with helpers.calibrate. {see_lesson(4)}"
+            f"{step} borrow other people's trials with helpers.calibrate. {see_lesson(4)}"
             if found.plan.effect is RHYTHMS
             else f"Record more trials to see where the curve levels off. {see_lesson(1)}"
         )
@@ -260,16 +267,15 @@ def _trials_needed(found: Findings, n_independent: float) -> str:
 
 def _people_needed(group: Group) -> str:
     assert group.result is not None
-    spread, gain = float(np.std(group.result.each, ddof=1)), WORTH_FINDING / 2
+    spread = max(float(np.std(group.result.each, ddof=1)), 0.01)
+    small, low = group.chance + WORTH_FINDING / 2, group.result.score.low
     text = (
-        f"People differ by {100 * spread:.0f} points (standard deviation), so a new study needs "
-        f"about {people_needed(gain, max(spread, 0.01))} people to resolve a mean of "
-        f"{group.chance + gain:.0%} four times in five"
+        f"People differ by {100 * spread:.0f} points (standard deviation). To be resolved four "
+        f"times in five, a true mean of {small:.0%} would need about "
+        f"{people_needed(small - group.chance, spread)} people"
     )
-    if group.significant and (least := group.result.score.low - group.chance) > gain:
-        text += (
-            f", and {people_needed(least, max(spread, 0.01))} for "
-            f"{group.result.score.low:.0%}, the low end of this interval"
-        )
+    if group.significant and low > small + 0.01:
+        needed = people_needed(low - group.chance, spread)
+        text += f"; one of {low:.0%}, the low end of this result, would need {needed}"
     rough = " So few people make that a rough guide." * (len(group.people) < FEWEST_PEOPLE)
     return f"{text}.{rough} {see_lesson(3)}"
