@@ -7,6 +7,7 @@ from hypothesis import settings
 import helpers
 from helpers.course.downloads import RECORDINGS
 from helpers.data.download import data_folder
+from tests.file_server import dead_server, serve
 
 matplotlib.use("Agg")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
@@ -58,3 +59,32 @@ def p300(recordings):
 @pytest.fixture(scope="session")
 def simulated():
     return helpers.simulate(10)
+
+
+@pytest.fixture(scope="session")
+def published(tmp_path_factory):
+    """A data folder of generated recordings, and their checksums."""
+    from tests.data.published import publish
+
+    folder = tmp_path_factory.mktemp("published")
+    return folder, publish(folder)
+
+
+@pytest.fixture
+def mirror(published, tmp_path, monkeypatch):
+    """An empty data folder, and a server of generated files that pass for the published ones."""
+    folder, checksums = published
+    for archive, name, checksum in checksums:
+        monkeypatch.setitem(archive.checksums, name, checksum)
+    monkeypatch.setenv("MNE_DATA", str(tmp_path / "data"))
+    monkeypatch.delenv("EEG_SOURCE", raising=False)
+    with serve(folder) as server:
+        monkeypatch.setenv("EEG_MIRROR", server.url)
+        yield server
+
+
+@pytest.fixture
+def go_offline(monkeypatch):
+    """Call it to point ``EEG_MIRROR`` at a port that refuses; it gives that address."""
+    with dead_server() as url:
+        yield lambda: monkeypatch.setenv("EEG_MIRROR", url) or url

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from importlib.resources import files
+from itertools import islice
 from numbers import Integral
 from pathlib import Path
 
@@ -117,7 +118,7 @@ def annotated_cues(raw: mne.io.BaseRaw, names: Sequence[str]) -> tuple[np.ndarra
 
 
 def _check_numbers(name: str, given: Numbers, known: set[int]) -> list[int]:
-    numbers = list(given) if np.iterable(given) else [given]
+    numbers = list(islice(given, len(known) + 1)) if isinstance(given, Iterable) else [given]
     unknown = [n for n in numbers if not (isinstance(n, Integral) and n in known)]
     if unknown or not numbers:
         allowed = f"from {min(known)} to {max(known)}" if len(known) > 20 else f"in {sorted(known)}"

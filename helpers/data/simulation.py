@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import fft, signal, special
 
-from helpers.data.channels import PHYSIONET_CHANNELS, channel_indices
+from helpers.data.channels import PHYSIONET_CHANNELS, channel_indices, choose
 from helpers.data.dataset import Dataset
 from helpers.data.filtering import butterworth
 from helpers.data.head import CORTEX_RADIUS, lead_field, on_sphere, random_turn
@@ -34,7 +34,7 @@ IDLE_GAIN = 3.5
 IMAGERY_SECONDS = 4.1
 # A day's change at drift 1: the cap's turn in degrees and the spread of log gains, which recentring
 # can undo, and the step by which the hand areas' patterns wander, which it cannot.
-CAP_TURN, GAIN_SPREAD, WANDER = 0.9, 0.035, 0.15
+CAP_TURN, GAIN_SPREAD, WANDER = 0.9, 0.035, 0.25
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,7 @@ def simulate(
     trials_per_run: int = 15,
     band: Span | None = (8, 32),
     window: Span = (0, 3),
+    channels: str | Sequence[str] | None = None,
     paired_cues: bool | None = None,
     like: Dataset = PHYSIONET,
 ) -> Trials:
@@ -83,6 +84,8 @@ def simulate(
         Runs a day, and trials in each.
     band, window
         As in `load_physionet`.
+    channels : str or list of str, optional
+        A region or some names. It gives what `Trials.pick` would, in less time and memory.
     paired_cues : bool, optional
         Whether cues come in shuffled pairs, one of each class, or in random order. By default
         one day has PhysioNet's pairs, and several days have random order, so that a morning's
@@ -114,10 +117,12 @@ def simulate(
             raise ValueError(f"{name} must be 0 or more, got {dial}.")
 
     paired_cues = n_sessions == 1 if paired_cues is None else paired_cues
+    wanted = like.ch_names if channels is None else choose(like.ch_names, channels)
+    ch_names = [like.ch_names[k] for k in channel_indices(like.ch_names, wanted)]
+    picks = channel_indices(PHYSIONET_CHANNELS, ch_names)
     shape = (n_subjects, n_sessions, n_runs, trials_per_run)
-    X = np.empty((*shape, len(like.ch_names), len(offsets)), np.float32)
+    X = np.empty((*shape, len(picks), len(offsets)), np.float32)
     y = np.empty(shape, int)
-    picks = channel_indices(PHYSIONET_CHANNELS, like.ch_names)
     # Steps of the golden ratio spread any few people over the whole range of skill.
     ranks = (np.random.default_rng(seed).random() + 0.618034 * np.arange(n_subjects)) % 1
     people = [_draw_person(np.random.default_rng([seed, k + 1]), r) for k, r in enumerate(ranks)]
@@ -144,7 +149,7 @@ def simulate(
         y.ravel(),
         PHYSIONET.classes,
         metadata,
-        like.ch_names,
+        ch_names,
         like.sfreq,
         SIMULATED,
         tmin,

@@ -1,16 +1,19 @@
 """MOABB's datasets as `Trials`, through its own reader, and `Trials` as a MOABB dataset."""
 
+import json
 import socket
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from moabb.datasets import BNCI2014_001
 from moabb.paradigms import LeftRightImagery
 from scipy import signal
 
 import helpers
 from helpers.course.runs_as_sessions import RunsAsSessions
-from tests.bnci_files import CUE_SECONDS, SFREQ, write_bnci2014_001
+from helpers.data.download import data_folder
+from tests.bnci_files import CUE_SECONDS, SFREQ, TRIAL_SECONDS, write_bnci2014_001
 
 
 @pytest.fixture(autouse=True)
@@ -47,6 +50,7 @@ def test_trials_equal_scipys_filter_of_the_file_and_nothing_is_written(data, hom
     assert trials.y.tolist() == y and trials.classes == ("left_hand", "right_hand")
     assert trials.groups("session").tolist() == [0] * 12 + [1] * 12 and trials.groups().max() == 3
     assert (trials.subjects, trials.source, trials.tmin) == ([2], "BNCI2014-001", 0.5)
+    assert trials.band == (7, 30) and trials.pace % TRIAL_SECONDS == 0
     assert not list(home.iterdir()) and sorted(data.rglob("*")) == before
 
 
@@ -56,6 +60,33 @@ def test_classes_keep_the_order_asked_for_and_a_changed_file_is_read_again(data)
         trials = helpers.load_moabb("BNCI2014_001", [1], classes=["tongue", "feet", "left_hand"])
         codes = np.r_[written[1, 0][0]["y"], written[1, 1][0]["y"]]
         assert trials.y.tolist() == [[4, 3, 1].index(code) for code in codes if code != 2]
+
+
+def test_the_pace_is_the_time_from_cue_to_cue(data):
+    write_bnci2014_001(data, subjects=[1])
+    every_class = ["left_hand", "right_hand", "feet", "tongue"]
+    assert helpers.load_moabb("BNCI2014_001", [1], classes=every_class).pace == TRIAL_SECONDS
+
+
+def test_a_short_task_is_not_read_past_its_end(data):
+    write_bnci2014_001(data, subjects=[1], n_runs=1)
+    short = BNCI2014_001()
+    short.interval = [2, 3]
+    assert helpers.load_moabb(short, [1]).times[[0, -1]].tolist() == [0, 1]
+    with pytest.raises(ValueError, match="lasts 1 s"):
+        helpers.load_moabb(short, [1], window=(0, 3))
+
+
+@pytest.mark.parametrize("keys", [["MNE_DATASETS_EEGBCI_PATH", "MNE_DATA"], ["MNE_DATA"]])
+def test_the_data_folder_stays_where_mnes_settings_put_it(home, monkeypatch, keys):
+    monkeypatch.setenv("MNE_DATA", "")
+    monkeypatch.delenv("MNE_DATA")
+    (home / ".mne").mkdir()
+    (home / ".mne/mne-python.json").write_text(json.dumps({k: str(home / k) for k in keys}))
+    write_bnci2014_001(home / "MNE_DATA", subjects=[1], n_runs=1)
+    assert data_folder() == home / keys[0]
+    helpers.load_moabb("BNCI2014_001", [1])
+    assert data_folder() == home / keys[0]
 
 
 def test_no_settings_file_is_written_when_mne_data_is_unset(home, monkeypatch):

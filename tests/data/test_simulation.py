@@ -69,3 +69,14 @@ def test_a_seed_fixes_each_person_whoever_else_is_simulated(simulated):
 def test_bad_arguments(name, value):
     with pytest.raises(ValueError, match=name):
         helpers.simulate(**{name: value})
+
+
+def test_several_days_have_cues_in_random_order():
+    pairs = helpers.simulate(3, 2, channels=["C3"]).y.reshape(18, 15)[:, :14].reshape(-1, 2)
+    assert 0.35 < (pairs.sum(axis=1) == 1).mean() < 0.7
+
+
+def test_choosing_channels_gives_what_picking_them_would(simulated):
+    few = helpers.simulate(2, channels=["c4", "C3"])
+    np.testing.assert_allclose(few.X, simulated[:90].pick(["C4", "C3"]).X, atol=1e-3)
+    assert few.ch_names == ["C4", "C3"]

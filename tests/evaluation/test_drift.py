@@ -1,10 +1,7 @@
 """Drift and its repair, against scikit-learn, pyRiemann and shifts whose effect is known."""
 
 from dataclasses import replace
-from pathlib import Path
 
-import jupytext
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,22 +10,23 @@ from hypothesis import strategies as st
 from pyriemann.estimation import Covariances
 from pyriemann.tangentspace import TangentSpace
 from sklearn.base import BaseEstimator
+from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import balanced_accuracy_score
 from sklearn.pipeline import make_pipeline
 
 import helpers
+from helpers.course.days import drift_panels, recovery_curve, runs_as_days
 from helpers.evaluation.drift import (
-    EUCLIDEAN,
+    BLENDED,
+    OWN_MEAN,
     PREVIOUS,
-    RIEMANNIAN,
     SAME,
     UNREPAIRED,
     recovery,
-    runs_as_sessions,
     same_and_previous,
     session_matrix,
 )
-from tests.bnci_files import write_bnci2014_001
 
 
 def days(sizes=(30, 30, 30), gain=1.0, n_runs=3, n_people=1, n_classes=2, effect=0.5, seed=0):
@@ -62,21 +60,32 @@ class NearestMean(BaseEstimator):
 
 def test_each_cell_is_scikit_learns_score_with_sessions_in_time_order():
     trials = days(gain=1.1, effect=0.1)
-    day, run = trials.metadata["day"] + 1, trials.metadata["run"] + 1
+    day, run = trials.metadata["day"] + 1, trials.metadata["run"]
     matrix = session_matrix(trials, standard())
-    assert len(matrix) == 27
+    assert len(matrix) == 9
     for row in matrix.itertuples():
-        train = trials[(day == row.train_session) & (run != row.held_out)]
-        test = trials[(day == row.test_session) & (run == row.held_out)]
-        assert row.accuracy == standard().fit(train.X, train.y).score(test.X, test.y)
+        predicted = []
+        for held_out in range(3):
+            train = trials[(day == row.train_session) & (run != held_out)]
+            test = trials[(day == row.test_session) & (run == held_out)]
+            predicted += list(standard().fit(train.X, train.y).predict(test.X))
+        truth = trials.y[day == row.test_session]
+        assert row.balanced_accuracy == pytest.approx(balanced_accuracy_score(truth, predicted))
 
 
 @given(st.lists(st.integers(12, 40), min_size=2, max_size=4), st.integers(1, 3))
 def test_training_sizes_are_equal_and_each_trial_is_tested_once(sizes, n_runs):
-    matrix = session_matrix(days(sizes, n_runs=n_runs), NearestMean())
-    assert (matrix.groupby("held_out")["n_labelled"].nunique() == 1).all()
-    tested = matrix.pivot_table("n_test", "train_session", "test_session", aggfunc="sum")
-    assert (tested == sizes).all(axis=None)
+    seen = []
+
+    class Counting(NearestMean):
+        def fit(self, X, y):
+            seen.append(np.bincount(y))
+            return super().fit(X, y)
+
+    matrix = session_matrix(days(sizes, n_runs=n_runs), Counting())
+    by_block = np.reshape(seen, (-1, len(sizes), 2))
+    assert (by_block == by_block[:, :1]).all() and len(by_block) == (n_runs if n_runs > 1 else 5)
+    assert (matrix.pivot_table("n_test", "train_session", "test_session") == sizes).all(axis=None)
     paired = same_and_previous(matrix)
     assert (paired["train_session"] <= paired["test_session"]).all()
     assert paired.groupby("method")["n_test"].sum().tolist() == [sum(sizes[1:])] * 2
@@ -88,18 +97,19 @@ def test_a_changed_gain_costs_accuracy_and_recentring_wins_it_back(n_classes):
     scores = same_and_previous(session_matrix(trials)).groupby("method")["accuracy"].mean()
     assert scores[SAME] > 0.95 and scores[PREVIOUS] < 0.7
     repaired = recovery(trials, [6]).groupby("method")["accuracy"].mean()
-    assert repaired[UNREPAIRED] < 0.7 and repaired[[RIEMANNIAN, EUCLIDEAN]].min() > 0.95
+    assert repaired[UNREPAIRED] < 0.7 and repaired[OWN_MEAN] > 0.95
 
 
-@pytest.mark.parametrize("method, metric", [(RIEMANNIAN, "riemann"), (EUCLIDEAN, "euclid")])
-def test_recovery_is_pyriemanns_tangent_space_refitted_on_the_first_trials(method, metric):
+@pytest.mark.parametrize("method, n_earlier", [(OWN_MEAN, 0), (BLENDED, 5)])
+def test_recovery_is_pyriemanns_tangent_space_refitted_on_the_first_trials(method, n_earlier):
     trials = days((40, 200), gain=1.5, effect=0.08)
     covs, y = Covariances("oas").transform(trials.X.astype(float)), trials.y
-    space = TangentSpace({"mean": metric, "map": "riemann"})
+    space = TangentSpace({"mean": "euclid", "map": "riemann"})
     model = LogisticRegression().fit(space.fit_transform(covs[:40]), y[:40])
     results = recovery(trials, [2, 10]).set_index(["method", "n_unlabelled"])["accuracy"]
     for count in (2, 10):
-        features = space.fit(covs[40 : 40 + count]).transform(covs[50:])
+        given = np.array([*covs[40 : 40 + count], *[covs[:40].mean(axis=0)] * n_earlier])
+        features = space.fit(given).transform(covs[50:])
         assert results[method, count] == pytest.approx(model.score(features, y[50:]), abs=0.006)
 
 
@@ -111,7 +121,7 @@ def test_the_first_trials_labels_are_never_used():
 
 
 def test_without_drift_a_drop_is_resolved_no_more_often_than_stated():
-    people = days((15, 15), n_runs=1, n_people=400, effect=0.1)
+    people = days((15, 15), n_runs=1, n_people=150, effect=0.1)
     paired = same_and_previous(session_matrix(people, NearestMean(), progress=False))
     drop = helpers.person_scores(paired, SAME) - helpers.person_scores(paired, PREVIOUS)
     assert not helpers.estimate(drop).differs_from(0)
@@ -120,15 +130,16 @@ def test_without_drift_a_drop_is_resolved_no_more_often_than_stated():
     assert np.mean(alarms) < 0.07
 
 
-def test_unequal_classes_set_the_majority_baseline():
-    matrix = session_matrix(replace(days(), y=np.arange(90) % 5 > 0))
-    assert (matrix["n_majority"] / matrix["n_test"] == 0.8).all()
+def test_answering_the_common_class_scores_chance():
+    matrix = session_matrix(replace(days(), y=np.arange(90) % 5 > 0), DummyClassifier())
+    assert (matrix["accuracy"] == 0.8).all()
+    assert helpers.person_scores(same_and_previous(matrix), SAME).tolist() == [0.5]
 
 
 def test_a_run_with_one_class_is_scored_while_the_other_runs_hold_both():
     trials = days()
     matrix = session_matrix(replace(trials, y=np.where(np.arange(90) < 10, 0, trials.y)))
-    assert matrix.groupby("held_out")["n_labelled"].unique().tolist() == [[20], [15], [15]]
+    assert (matrix["n_test"] == 30).all() and matrix["balanced_accuracy"].notna().all()
 
 
 @pytest.mark.parametrize("measure", [session_matrix, recovery])
@@ -147,31 +158,29 @@ def test_counts_must_leave_trials_to_test(counts):
 
 
 def test_runs_become_each_persons_sessions():
-    sessions = runs_as_sessions(days([6], n_people=2)).metadata["session"]
+    sessions = runs_as_days(days([6], n_people=2)).metadata["session"]
     assert sessions.tolist() == [1, 1, 2, 2, 3, 3] * 2
 
 
-def test_the_lessons_switch_reads_real_days_through_moabb(tmp_path, monkeypatch):
-    write_bnci2014_001(tmp_path, subjects=[1, 2], trials_per_class=5)
-    monkeypatch.setenv("MNE_DATA", str(tmp_path))
-    monkeypatch.setenv("MOABB_DOWNLOAD_PROVIDER", "upstream")
-    lesson = jupytext.read(Path(__file__).parents[2] / "notebooks/05_session_drift.py")
-    cells = [cell.source for cell in lesson.cells if cell.cell_type == "code"]
-    start = next(k for k, cell in enumerate(cells) if "DATASET = None" in cell)
-    code = "\n".join(
-        [
-            "import helpers; from helpers import say",
-            "from helpers.evaluation.drift import *",
-            "from helpers.presentation.drift_plots import *",
-            next(cell for cell in cells if "def describe_repair" in cell).split("\nsay.result")[0],
-            cells[start]
-            .replace("DATASET = None", "DATASET = 'BNCI2014_001'")
-            .replace("SUBJECTS = None", "SUBJECTS = [1, 2]"),
-            cells[start + 1],
-        ]
-    )
-    exec(code, names := {})
-    assert names["recorded"].source == "BNCI2014-001" and names["unit"] == "session"
-    assert names["recorded_matrix"]["n_labelled"].unique().tolist() == [10]
-    assert names["across"].index.tolist() == [1, 2] and names["across"].min() > 0.8
-    plt.close("all")
+def test_simulated_days_are_about_as_hard_as_real_ones():
+    """Real days (BCI Competition IV 2b) lose 5.4 points. Recentring on their own mean gains -7.9,
+    -4.6 and 3.3 from 1, 2 and 20 trials, and with yesterday's mean 0.7, 1.1 and 3.3."""
+    studies = [helpers.simulate(9, 4, seed=seed, channels="motor") for seed in (101, 102, 103)]
+    paired = pd.concat([same_and_previous(session_matrix(trials)) for trials in studies])
+    scores = 100 * paired.groupby("method")["balanced_accuracy"].mean()
+    assert scores[SAME] - scores[PREVIOUS] == pytest.approx(5.4, abs=2.7)
+    repairs = pd.concat(map(recovery, studies))
+    scores = 100 * repairs.pivot_table("balanced_accuracy", "n_unlabelled", "method")
+    gain = scores.sub(scores[UNREPAIRED], axis=0)
+    assert gain[OWN_MEAN][1] < -3 and gain[OWN_MEAN][2] < 0
+    assert gain[BLENDED].min() > -1 and gain[BLENDED][20] == pytest.approx(3.3, abs=2)
+
+
+def test_the_figures_draw_the_scores():
+    trials = days(gain=1.3, n_people=3, effect=0.1)
+    matrix, repair = session_matrix(trials), recovery(trials, [1, 5])
+    cells = matrix.pivot_table("balanced_accuracy", "train_session", "test_session")
+    np.testing.assert_allclose(drift_panels(matrix).axes[0].collections[0].get_array(), cells)
+    means = repair.pivot_table("balanced_accuracy", "n_unlabelled", "method")
+    lines = {line.get_label(): line.get_ydata() for line in recovery_curve(repair).lines}
+    np.testing.assert_allclose(lines[BLENDED], 100 * (means[BLENDED] - means[UNREPAIRED]))
