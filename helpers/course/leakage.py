@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from tqdm.auto import tqdm
 
 from helpers.evaluation.shuffles import shuffle_within
 from helpers.evaluation.statistics import estimate
+from helpers.progress import progress as progress_bar
 
 Analysis = Callable[[np.ndarray, np.ndarray, np.ndarray], float]
 
@@ -23,10 +23,10 @@ class LeakCheck(NamedTuple):
     @property
     def flagged(self) -> bool:
         """Whether the whole 95% interval of the mean score lies above chance."""
-        return estimate(self.scores).low > self.chance + 1e-9
+        return estimate(self.scores, (0, 1)).low > self.chance + 1e-9
 
     def __repr__(self) -> str:
-        mean, low, high, n = estimate(self.scores)
+        mean, low, high, n = estimate(self.scores, (0, 1))
         return (
             f"{'LEAK' if self.flagged else 'no leak seen'}. On shuffled labels it scores "
             f"{mean:.2f} (95% interval {low:.2f} to {high:.2f}, {n} shuffles), where an honest "
@@ -40,9 +40,9 @@ def check_for_leaks(
     y: ArrayLike,
     runs: ArrayLike,
     *,
-    n_shuffles: int = 20,
+    n_permutations: int = 20,
     chance: float | None = None,
-    seed: int = 0,
+    random_state: int = 0,
     progress: bool = True,
 ) -> LeakCheck:
     """Call ``analysis(X, shuffled_y, runs)`` again and again, and flag a score that stays high.
@@ -64,10 +64,10 @@ def check_for_leaks(
     X, y, runs = np.asarray(X), np.asarray(y), np.asarray(runs)
     if len(X) != len(y):
         raise ValueError(f"X has {len(X)} trials, but y has {len(y)}.")
-    if n_shuffles < 5:
-        raise ValueError(f"n_shuffles must be at least 5, got {n_shuffles}.")
-    shuffles, scores = shuffle_within(y, runs, n_shuffles, seed), []
-    for labels in tqdm(shuffles, "Shuffling", leave=False, delay=0.5, disable=not progress):
+    if n_permutations < 5:
+        raise ValueError(f"n_permutations must be at least 5, got {n_permutations}.")
+    shuffles, scores = shuffle_within(y, runs, n_permutations, random_state), []
+    for labels in progress_bar(shuffles, "Shuffling", disable=not progress):
         score = analysis(X.copy(), labels, runs.copy())
         if not isinstance(score, float | int | np.number) or not 0 <= score <= 1:
             raise ValueError(f"The analysis must return one score from 0 to 1, got {score!r}.")

@@ -1,14 +1,10 @@
 """A decoder of eye movements, kept as a control: what it scores, the brain did not earn."""
 
-from typing import Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
-
-from helpers.data.trials import Trials
 
 STEP_SECONDS = 0.125  # eight means a second keep what is slower than about 4 Hz
 
@@ -30,26 +26,5 @@ def slow_voltage(X: np.ndarray, sfreq: float) -> np.ndarray:
 def gaze_decoder(sfreq: float) -> Pipeline:
     """Slow voltage, a scaler and logistic regression."""
     voltage = FunctionTransformer(slow_voltage, kw_args={"sfreq": sfreq})
-    return make_pipeline(voltage, StandardScaler(), LogisticRegression(max_iter=1000))
-
-
-class FromOthers(ClassifierMixin, BaseEstimator):
-    """For the evaluation loop: fit `decoder` to everyone else, and to nothing of the new person."""
-
-    takes = ()
-
-    def __init__(self, decoder: BaseEstimator) -> None:
-        self.decoder = decoder
-
-    def pretrain(self, others: Trials) -> Self:
-        """Fit to the other people's trials, pooled."""
-        self.decoder_ = clone(self.decoder).fit(others.X, others.y)
-        return self
-
-    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
-        """Learn nothing more."""
-        return self
-
-    def predict(self, X: np.ndarray) -> np.ndarray:
-        """The likeliest class of each trial."""
-        return self.decoder_.predict(X)
+    regression = LogisticRegression(class_weight="balanced", max_iter=1000)
+    return make_pipeline(voltage, StandardScaler(), regression)

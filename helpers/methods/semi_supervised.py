@@ -1,86 +1,131 @@
-"""Guessing labels for a new person's unlabelled trials, with scikit-learn's two methods."""
+"""Guessing labels for a new person's unlabelled trials, around any decoder."""
 
-from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator
 from sklearn.neighbors import kneighbors_graph
-from sklearn.semi_supervised import LabelSpreading, SelfTrainingClassifier
+from sklearn.semi_supervised import LabelSpreading
 
-from helpers.methods.pooled import RecentredDecoder
-
-UNKNOWN = -1  # scikit-learn's mark for a missing label
+from helpers.methods.wrapper import Pool, Wrapper
 
 
-def _together(
-    features: np.ndarray, y: np.ndarray, unlabelled: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    labels = np.concatenate([y, np.full(len(unlabelled), UNKNOWN)]).astype(int)
-    return np.vstack([features, unlabelled]), labels
+class SelfTraining(Wrapper):
+    """Adopt a decoder's confident guesses as labels, refit, and repeat until none is left.
 
-
-class SelfTraining(RecentredDecoder):
-    """Adopt the decoder's confident guesses as labels, refit, and repeat until none is left.
+    It is scikit-learn's `SelfTrainingClassifier` for decoders that may pretrain, recentre on
+    unlabelled trials, or start with no label at all.
 
     Parameters
     ----------
+    decoder : classifier
+        Any method of `evaluate`, or any scikit-learn classifier.
     threshold : float
-        The probability above which a guess is adopted. The regression is cautious, so this is low.
-    borrow, channels, mirror
-        As in `RecentredDecoder`.
+        The probability above which a guess is adopted. EEG decoders are seldom sure, so it is low.
+    max_rounds : int
+        The most refits.
+
+    Attributes
+    ----------
+    decoder_ : classifier
+        The fitted copy.
+    adopted_, pseudo_labels_ : ndarray
+        Positions among the unlabelled trials, and the labels that they were given.
+
+    Examples
+    --------
+    >>> import helpers
+    >>> person = helpers.simulate(1).pick(["C3", "Cz", "C4"])
+    >>> method = helpers.SelfTraining(helpers.tangent_decoder())
+    >>> method.fit(person.X[:6], person.y[:6], person.X[6:30]).predict(person.X[30:]).shape
+    (15,)
     """
 
     def __init__(
-        self,
-        threshold: float = 0.6,
-        borrow: bool = True,
-        channels: str | Sequence[str] = "motor",
-        mirror: bool = False,
+        self, decoder: BaseEstimator, threshold: float = 0.6, max_rounds: int = 10
     ) -> None:
-        super().__init__(borrow, channels, mirror)
+        self.decoder = decoder
         self.threshold = threshold
+        self.max_rounds = max_rounds
 
-    def fit_features(self, features: np.ndarray, y: np.ndarray, unlabelled: np.ndarray) -> None:
-        """Set ``classifier_`` from the labels and the guesses."""
-        if not len(unlabelled):
-            return super().fit_features(features, y, unlabelled)
-        teacher = SelfTrainingClassifier(self.learner_, threshold=self.threshold)
-        self.classifier_ = teacher.fit(*_together(features, y, unlabelled)).estimator_
+    def fit(self, X: np.ndarray, y: np.ndarray, unlabelled: np.ndarray | None = None) -> Self:
+        """Learn from the labelled trials `X`, which may be none, and from guesses at the rest."""
+        if not 0 <= self.threshold < 1:
+            raise ValueError(f"threshold is a probability below 1, got {self.threshold}.")
+        pool = Pool(self.decoder, X, y, unlabelled)
+        known, labels, waiting = pool.labelled, pool.y, pool.unlabelled
+        fitted = pool.fit(known, labels)
+        for _ in range(self.max_rounds if len(waiting) else 0):
+            guesses, probabilities = pool.guess(fitted, waiting)
+            sure = probabilities.max(axis=1) > self.threshold
+            if sure.any():
+                known, waiting = np.append(known, waiting[sure]), waiting[~sure]
+                labels = np.append(labels.astype(guesses.dtype), guesses[sure])
+                fitted = pool.fit(known, labels)
+            if sure.all() or not sure.any():
+                break
+        self.decoder_, given = fitted, len(pool.y)
+        self.adopted_, self.pseudo_labels_ = known[given:] - given, labels[given:]
+        return self
 
 
-class SpreadLabels(RecentredDecoder):
-    """Let labels flow between neighbouring trials, then train on the soft labels that result.
+class SpreadLabels(Wrapper):
+    """Let labels flow between neighbouring trials, then train a decoder on all that they reach.
+
+    Distances are measured between the decoder's own features: what its last step sees.
 
     Parameters
     ----------
+    decoder : classifier
+        Any method of `evaluate`, or any scikit-learn classifier.
     n_neighbors : int
         How many of the nearest trials each is joined to.
-    borrow, channels, mirror
-        As in `RecentredDecoder`.
+    alpha : float
+        How freely labels flow, between 0 and 1, as in scikit-learn's `LabelSpreading`.
+
+    Attributes
+    ----------
+    decoder_, adopted_, pseudo_labels_
+        As in `SelfTraining`.
+
+    Examples
+    --------
+    >>> import helpers
+    >>> person = helpers.simulate(1).pick(["C3", "Cz", "C4"])
+    >>> method = helpers.SpreadLabels(helpers.tangent_decoder())
+    >>> method.fit(person.X[:6], person.y[:6], person.X[6:30]).pseudo_labels_.shape
+    (24,)
     """
 
-    min_labels = 1
-
-    def __init__(
-        self,
-        n_neighbors: int = 6,
-        borrow: bool = True,
-        channels: str | Sequence[str] = "motor",
-        mirror: bool = False,
-    ) -> None:
-        super().__init__(borrow, channels, mirror)
+    def __init__(self, decoder: BaseEstimator, n_neighbors: int = 6, alpha: float = 0.9) -> None:
+        self.decoder = decoder
         self.n_neighbors = n_neighbors
+        self.alpha = alpha
 
-    def fit_features(self, features: np.ndarray, y: np.ndarray, unlabelled: np.ndarray) -> None:
-        """Set ``classifier_`` from the labels and their spread; unreached trials weigh nothing."""
-        if not (len(y) and len(unlabelled)):
-            return super().fit_features(features, y, unlabelled)
-        every, labels = _together(features, y, unlabelled)
-        graph = LabelSpreading(self._links)
-        graph.fit(every, labels)
-        spread = graph.label_distributions_[len(y) :] @ self.learner_.one_hot(graph.classes_)
-        self.classifier_ = self.learner_.fit(every, np.vstack([self.learner_.one_hot(y), spread]))
+    @property
+    def min_labels(self) -> int:
+        """There must be a label to spread."""
+        return max(1, super().min_labels)
 
-    def _links(self, features: np.ndarray, _same: np.ndarray) -> np.ndarray:
+    def fit(self, X: np.ndarray, y: np.ndarray, unlabelled: np.ndarray | None = None) -> Self:
+        """Learn from the labelled trials `X`, and from what spreads to the `unlabelled` ones."""
+        pool = Pool(self.decoder, X, y, unlabelled)
+        self.adopted_, self.pseudo_labels_ = pool.unlabelled[:0], pool.y[:0]
+        if len(pool.labelled) and len(pool.unlabelled):
+            classes, codes, counts = np.unique(pool.y, return_inverse=True, return_counts=True)
+            graph = LabelSpreading(self._links, alpha=self.alpha, max_iter=10_000)
+            unknown = np.full(len(pool.unlabelled), -1)
+            graph.fit(pool.features(pool.labelled, pool.y), np.append(codes, unknown))
+            # Each class gets the same amount of dye, or a common one would flood a rare one.
+            dye = graph.label_distributions_[pool.unlabelled] / counts
+            self.adopted_ = np.flatnonzero(dye.any(axis=1))
+            self.pseudo_labels_ = classes[dye[self.adopted_].argmax(axis=1)]
+        known = np.append(pool.labelled, pool.unlabelled[self.adopted_])
+        self.decoder_ = pool.fit(known, np.append(pool.y, self.pseudo_labels_))
+        return self
+
+    def _links(self, features: np.ndarray, _same: np.ndarray) -> sparse.spmatrix:
         # The built-in "knn" links run one way, so a labelled trial at the edge passes nothing on.
         nearest = kneighbors_graph(features, min(self.n_neighbors, len(features) - 1))
-        return nearest.maximum(nearest.T).toarray()
+        return nearest.maximum(nearest.T)

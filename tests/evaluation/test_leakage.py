@@ -34,7 +34,7 @@ def selecting_first(X, y, runs):
 @pytest.mark.parametrize("y", LABELS.values(), ids=LABELS)
 def test_a_leak_is_flagged(y):
     X = np.random.default_rng(0).normal(size=(48, 2000))
-    found = check_for_leaks(selecting_first, X, y, RUNS, n_shuffles=10)
+    found = check_for_leaks(selecting_first, X, y, RUNS, n_permutations=10)
     assert found.flagged and str(found).startswith("LEAK")
 
 
@@ -43,7 +43,7 @@ def test_an_honest_analysis_of_a_real_effect_is_rarely_flagged(y):
     rng, alarms = np.random.default_rng(0), 0
     for seed in range(100):
         X = rng.normal(size=(48, 5)) + 2 * y[:, None]
-        alarms += check_for_leaks(nearest_mean, X, y, RUNS, seed=seed).flagged
+        alarms += check_for_leaks(nearest_mean, X, y, RUNS, random_state=seed).flagged
     assert alarms <= stats.binom.ppf(0.995, 100, 0.025)
 
 
@@ -66,7 +66,7 @@ def test_an_analysis_cannot_alter_the_data():
         *(({"analysis": lambda *_, s=s: s}, "one score") for s in (None, np.nan, 62, np.ones(3))),
         ({"y": RUNS}, "one class only"),
         ({"X": np.ones((3, 2))}, "3 trials"),
-        ({"n_shuffles": 1}, "at least 5"),
+        ({"n_permutations": 1}, "at least 5"),
     ],
 )
 def test_bad_input_is_named(change, words):

@@ -5,16 +5,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
+from scipy.special import expit
 from sklearn import metrics
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.dummy import DummyClassifier
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
-from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict, cross_val_score
+from sklearn.model_selection import KFold, LeaveOneGroupOut, cross_val_predict, cross_val_score
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from helpers.evaluation import permutation
+import helpers
+from helpers.evaluation import linear_batches, permutation
 from helpers.evaluation.permutation import permutation_test
 from helpers.evaluation.shuffles import cue_pairs, shuffle_within
 
@@ -33,6 +37,9 @@ MODELS = {
     "weighted ridge": make_pipeline(StandardScaler(), RidgeClassifier(class_weight="balanced")),
     "selection": make_pipeline(StandardScaler(), SelectKBest(k=2), PCA(1), RidgeClassifier()),
     "subclass": make_pipeline(SupervisedScaler(), RidgeClassifier(30.0)),
+    "balanced logistic": LogisticRegression(C=30, class_weight="balanced", tol=1e-8, max_iter=999),
+    "logistic through the origin": LogisticRegression(C=0.1, fit_intercept=False),
+    "liblinear's own penalty": OneVsRestClassifier(LogisticRegression(solver="liblinear")),
     "logistic": make_pipeline(StandardScaler(), "passthrough", LogisticRegression()),
 }
 
@@ -46,7 +53,8 @@ def unequal_classes(n_classes):
 @pytest.mark.parametrize("n_classes", [2, 3])
 @pytest.mark.parametrize("model", MODELS.values(), ids=MODELS)
 def test_accuracies_match_scikit_learn(model, n_classes, monkeypatch):
-    monkeypatch.setattr(permutation, "BATCH", 3)
+    monkeypatch.setattr(linear_batches, "RIDGE_LABELS", 50)
+    monkeypatch.setattr(linear_batches, "LOGISTIC_LABELS", 50)
     X, y = unequal_classes(n_classes)
     labels = np.vstack([y, shuffle_within(y, RUNS, 3)])
     predictions = [cross_val_predict(model, X, row, **BY_RUN) for row in labels]
@@ -59,7 +67,12 @@ def test_accuracies_match_scikit_learn(model, n_classes, monkeypatch):
 
 @pytest.mark.parametrize(
     "model, n_classes",
-    [(MODELS["ridge"], 2), (MODELS["logistic"], 2), (LinearDiscriminantAnalysis(), 3)],
+    [
+        (MODELS["ridge"], 2),
+        (MODELS["logistic"], 2),
+        (MODELS["logistic"], 3),
+        (LinearDiscriminantAnalysis(), 3),
+    ],
 )
 def test_auc_matches_scikit_learn(model, n_classes):
     X, y = unequal_classes(n_classes)
@@ -68,6 +81,56 @@ def test_auc_matches_scikit_learn(model, n_classes):
     expected = [cross_val_score(model, X, row, scoring=scoring, **BY_RUN).mean() for row in labels]
     found = permutation_test(model, X, y, RUNS, shuffles=labels[1:], scoring="roc_auc")
     np.testing.assert_allclose([found.score, *found.null], expected)
+
+
+@pytest.mark.parametrize(
+    "n_features, n_classes, scale, settings",
+    [
+        (3, 2, 1, {}),
+        (200, 2, 1, {"class_weight": "balanced"}),
+        (20, 3, 0.1, {"C": 100}),
+        (50, 4, 1, {"fit_intercept": False}),
+        (10, 2, 0, {}),
+    ],
+)
+def test_batched_logistic_regression_finds_scikit_learns_optimum(
+    n_features, n_classes, scale, settings
+):
+    rng = np.random.default_rng(0)
+    X = scale * (rng.normal(size=(50, n_features)) * rng.uniform(0.1, 2, n_features) + 1)
+    labels = shuffle_within(np.arange(40) % 5 % n_classes, np.zeros(40), 5)
+    model = LogisticRegression(tol=1e-10, max_iter=9999, **settings)
+    found = linear_batches.support_in_batches(model, X[:40], labels, X[40:])
+    for row, support in zip(labels, found, strict=True):
+        expected = model.fit(X[:40], row).predict_proba(X[40:])
+        np.testing.assert_allclose(expit(support) if n_classes == 2 else support, expected, 1e-4)
+
+
+def test_shuffles_that_the_batch_does_not_solve_are_fitted_one_by_one(monkeypatch):
+    X, y = unequal_classes(2)
+    batched = permutation_test(MODELS["logistic"], X, y, RUNS, n_permutations=5)
+    monkeypatch.setattr(linear_batches, "MAX_STEPS", 1)
+    singly = permutation_test(MODELS["logistic"], X, y, RUNS, n_permutations=5)
+    np.testing.assert_allclose(batched.null, singly.null)
+
+
+def test_naming_the_commonest_class_scores_chance():
+    X, y = unequal_classes(2)
+    found = permutation_test(DummyClassifier(), X, y, RUNS, n_permutations=9)
+    assert (found.score, found.p_value) == (0.5, 1)
+
+
+def test_a_single_run_is_held_out_in_contiguous_blocks():
+    X, y = (part[:30] for part in unequal_classes(2))
+    found = permutation_test(RidgeClassifier(), X, y, n_permutations=9)
+    expected = cross_val_predict(RidgeClassifier(), X, y, cv=KFold(5))
+    np.testing.assert_array_equal(found.predictions, expected)
+
+
+def test_the_standard_decoders_features_are_fitted_once_a_fold():
+    person = helpers.simulate(1).pick(["C3", "C4"])
+    rest = permutation._fit_label_free(helpers.tangent_decoder(), person.X, person.X)[0]
+    assert linear_batches._is_plain_logistic(rest)
 
 
 def test_a_run_with_one_class_trains_but_has_no_auc():
@@ -82,7 +145,7 @@ def test_a_run_with_one_class_trains_but_has_no_auc():
 def test_a_clear_effect_gets_the_smallest_p_and_keeps_the_class_names():
     X, y = unequal_classes(2)
     names = np.array(["rest", "move"])[y]
-    found = permutation_test(RidgeClassifier(), X + 9 * y[:, None], names, RUNS, shuffles=99)
+    found = permutation_test(RidgeClassifier(), X + 9 * y[:, None], names, RUNS, n_permutations=99)
     assert (found.score, found.p_value) == (1, 0.01)
     assert found.predictions.tolist() == names.tolist()
 
@@ -96,9 +159,9 @@ def test_false_positive_rate_on_drifting_noise(design, scoring):
     else:
         cues, groups = np.concatenate([np.arange(12) < n for n in (2, 4, 7)]), RUNS
     alarms = 0
-    for seed, y in enumerate(shuffle_within(cues, groups, n_studies, seed=999)):
+    for seed, y in enumerate(shuffle_within(cues, groups, n_studies, random_state=999)):
         X = rng.normal(size=(36, 6)).cumsum(axis=0)
-        settings = {"shuffles": 99, "scoring": scoring, "seed": seed}
+        settings = {"n_permutations": 99, "scoring": scoring, "random_state": seed}
         alarms += permutation_test(RidgeClassifier(), X, y, RUNS, **settings).p_value <= 0.05
     assert alarms <= stats.binom.ppf(0.995, n_studies, 0.05)
 
@@ -106,13 +169,14 @@ def test_false_positive_rate_on_drifting_noise(design, scoring):
 @pytest.mark.parametrize(
     "change, words",
     [
-        ({"runs": np.ones(36)}, "one run"),
+        ({"runs": None, "y": np.arange(36) < 3}, "only in block 0"),
+        ({"shuffles": 99}, "pass n_permutations"),
         ({"y": np.ones(36)}, "one class"),
         ({"y": RUNS == 4}, "only in run 4"),
         ({"y": np.ones(3)}, "36 trials"),
         ({"within": np.arange(36)}, "changes nothing"),
         ({"scoring": "f1"}, "scoring must"),
-        ({"shuffles": 0}, "at least 1"),
+        ({"n_permutations": 0}, "at least 1"),
         ({"shuffles": np.ones((2, 36))}, "must hold the labels"),
     ],
 )
@@ -153,7 +217,7 @@ def test_labels_in_stretches_are_not_mistaken_for_signal():
         for name, within in [("default", None), ("within runs", runs)]:
             try:
                 test = permutation_test(
-                    RidgeClassifier(), drift, y, runs, shuffles=99, within=within
+                    RidgeClassifier(), drift, y, runs, n_permutations=99, within=within
                 )
                 passed[name] += test.p_value <= 0.05
             except ValueError as error:

@@ -2,11 +2,16 @@
 
 import numpy as np
 import pandas as pd
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 import helpers
 
 CHANNELS = ["C3", "C4", "CP3", "CP4", "FC3", "FC4"]
 LATERAL = np.array([-1, 1, 0, 0, 0, 0])  # what the right hand does to log amplitude
+LOG_POWER = FunctionTransformer(lambda X: np.log(X.std(axis=-1)))
+POWER = make_pipeline(LOG_POWER, LogisticRegression(C=10, class_weight="balanced"))
 
 
 def people(log_amplitude, n_people=4, per_run=30, seed=0):
