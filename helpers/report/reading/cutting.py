@@ -1,162 +1,214 @@
-"""`Part`: the clean trials of one file, cut from a recording or taken as they come."""
+"""`Part`: the sound trials of one file, cut from a recording or taken as they come."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
-from helpers.data.trials import SIMULATED, Trials
+from helpers.data.filtering import band_pass
+from helpers.data.trials import Span, Trials
 from helpers.report.reading import quality, signal
-from helpers.report.reading.kinds import EEG, channel_kinds
-from helpers.report.reading.recording import Recording
-from helpers.report.settings import WINDOW, InputError, Settings, counted
+from helpers.report.reading.kinds import DECODED, Channel, Role
+from helpers.report.reading.notes import Kind, Note
+from helpers.report.reading.options import ReadOptions
+from helpers.report.reading.recording import Epoched, Recording, Source
+from helpers.report.reading.refusal import InputError, counted
+from helpers.report.reading.units import MICROVOLTS
 
-LEAD_SECONDS = 1.5  # how long before the cue the unfiltered trials begin, for the controls
 MIN_SAMPLES = 8
+FILTERED_VALUES = 2_000_000  # at a time, since the filter works in double precision
 
 
 @dataclass
 class Part:
-    """Trials from one source.
+    """The trials of one file, in microvolts.
 
     Attributes
     ----------
-    trials, wide : Trials
-        Band-passed and in the window; and the same trials unfiltered, from before the cue where
-        possible. The metadata's ``onset`` is in seconds, or NaN where unknown, and ``lead`` says
-        whether what precedes the window is sound.
-    dropped : dict
-        The channels that were left out, with why.
+    trials : Trials
+        The EEG channels, band-passed and in the window.
+    wide : Trials
+        The same trials unfiltered and with their context; the EOG channels follow the EEG.
+    faulty : dict
+        The channels of `trials` that are not to be decoded, with why.
+    lost : dict
+        How many trials were dropped, by reason.
     """
 
-    name: str
-    sfreq: float
+    source: Source
     trials: Trials
     wide: Trials
-    dropped: dict[str, str]
-    notes: list[str]
+    faulty: dict[str, str]
+    lost: dict[str, int]
+    notes: list[Note] = field(default_factory=list)
 
 
-def cut_recording(recording: Recording, matched: dict[str, int], settings: Settings) -> Part:
-    """Cut a trial at each event that `matched` maps to a class."""
-    dropped, names = quality.not_eeg(recording.kinds, settings.exclude), list(recording.kinds)
-    picks = [k for k, name in enumerate(names) if name not in dropped]
-    quality.check_channels_left(recording.name, len(picks), dropped)
-    factor = signal.decimation(recording.sfreq, settings.band)
-    rate, (start, stop) = recording.sfreq / factor, settings.window or WINDOW
-    onsets, y = _class_events(recording, matched)
-    first, last = round(start * rate), round(stop * rate)
-    lead = min(first, round(-LEAD_SECONDS * rate))
+def cues(source: Source) -> pd.DataFrame:
+    """The events of a class, in time order."""
+    return source.events[source.events["y"] >= 0].sort_values(["time", "y"], kind="stable")
+
+
+def picks_of(source: Source) -> tuple[list[int], list[int]]:
+    """The positions of the channels to decode, and of the EOG."""
+    roles = [channel.role for channel in source.channels]
+    eeg = [k for k, role in enumerate(roles) if role in DECODED]
+    return eeg, [k for k, role in enumerate(roles) if role is Role.EOG]
+
+
+def to_microvolts(channels: list[Channel]) -> np.ndarray:
+    """A column of factors. Numbers in no named unit are taken for microvolts."""
+    return np.array([[MICROVOLTS[channel.unit or "uV"]] for channel in channels], np.float32)
+
+
+def cut_recording(recording: Recording, context: Span, options: ReadOptions) -> Part:
+    """Cut a trial at each cue. Every unbroken stretch is decimated and filtered by itself."""
+    clock, factor = recording.clock, signal.decimation(recording.sfreq, options)
+    rate = clock.sfreq / factor
+    lead, first, last, tail = (round(t * rate) for t in (context[0], *options.span, context[1]))
     _check_window(last - first + 1)
-    signal.check_size(
-        f"The trials of {recording.name}",
-        len(y) * len(picks) * (last - lead + 1),
-        "Shorten --window, or --exclude channels.",
+    window = slice(first - lead, last - lead + 1)
+    events, notes = _once_each(cues(recording), clock.sfreq)
+    onsets = events["time"].to_numpy()
+
+    at, edges = clock.sample_at(onsets), clock.edges
+    # The stretch of a trial is that of its cue: a window beyond a gap is not that cue's.
+    stretch = np.searchsorted(clock.breaks, np.round(np.nan_to_num(at)), "right")
+    cue = np.round(np.nan_to_num(at - edges[stretch]) / factor).astype(int)
+    length = np.diff(edges)[stretch] / factor
+
+    def marked_bad(start: int, stop: int) -> np.ndarray:
+        begins, ends = np.sort(recording.bad_spans, axis=0).T
+        begun = np.searchsorted(begins, onsets + stop / rate)
+        return begun > np.searchsorted(ends, onsets + start / rate, "right")
+
+    within = (onsets + first / rate > -0.5 / rate) & (
+        onsets + last / rate < clock.times[-1] + 1 / rate
     )
-
-    decimated = signal.decimate(recording, picks, factor)
-    names, samples = [names[k] for k in picks], decimated.samples
-    faulty, scale = quality.screen_channels(samples, names, decimated.flat)
-    good = [k for k, name in enumerate(names) if name not in faulty]
-    quality.check_channels_left(recording.name, len(good), dropped | faulty)
-
-    cues = np.round(onsets * rate).astype(int)
-    at = np.clip(cues[:, None] + np.arange(lead, last + 1), 0, samples.shape[1] - 1)
-    wide = np.empty((len(y), len(good), last - lead + 1), np.float32)
-    X = np.empty((len(y), len(good), last - first + 1), np.float32)
-    sections = signal.band_filter(settings.band, rate)
-    for row, k in enumerate(good):
-        wide[:, row] = (samples[k, at] - np.nanmedian(samples[k])) * scale
-        filtered = signal.band_pass(signal.fill_gaps(samples[k]) * scale, sections, rate)
-        X[:, row] = filtered[at[:, first - lead :]]
-
-    def problems(begin: int) -> dict[str, np.ndarray]:
-        spans = np.reshape(recording.bad_spans, (-1, 2, 1))
-        marked = (spans[:, 0] < onsets + stop) & (spans[:, 1] > onsets + begin / rate)
-        return {
-            "the window reaches outside the recording": (cues + begin < 0)
-            | (cues + last >= samples.shape[1]),
-            "in a span marked bad, or across a break": marked.any(axis=0),
-            "events of two classes at the same moment": pd.Series(cues)
+    # Where the data last exactly as long as the window, its closing sample repeats the one before.
+    whole = np.isfinite(at) & (cue + first >= 0) & (cue + last <= length)
+    keep, lost = _sound_trials(
+        {
+            "the window reaches outside the recording": ~whole & (~within | (len(edges) == 2)),
+            "across a gap in the recording": ~whole,
+            "marked as rejected (event 1023)": events["rejected"].to_numpy(bool),
+            "in a span marked bad": marked_bad(first, last),
+            "events of two classes at the same moment": pd.Series(np.round(at))
             .duplicated(False)
             .to_numpy(),
-            **quality.unsound_trials(wide[..., begin - lead :]),
         }
-
-    keep, notes = _sound_trials(problems(first))
+    )
     metadata = pd.DataFrame({"subject": 1, "session": 1, "run": 1, "onset": onsets})
-    metadata["lead"] = _sound_trials(problems(lead))[0]
-    source = SIMULATED if recording.simulated else "recording"
+    metadata["lead"] = (cue + lead >= 0) & ~marked_bad(lead, first)
+    metadata["tail"] = (cue + tail <= length) & ~marked_bad(last, tail)
+    cue, stretch = cue[keep], stretch[keep]
+
+    eeg, eog = picks_of(recording)
+    channels = [recording.channels[k] for k in eeg + eog]
+    wide = np.empty((len(cue), len(channels), tail - lead + 1), np.float32)
+    X = np.empty((len(cue), len(eeg), last - first + 1), np.float32)
+    changes = np.zeros(len(channels))
+    for k in np.unique(stretch):
+        read = signal.read_stretch(recording, eeg + eog, edges[k], edges[k + 1], factor)
+        samples, rows = read.samples, np.flatnonzero(stretch == k)
+        samples *= to_microvolts(channels)
+        changes += read.changes
+        taken = np.clip(cue[rows, None] + np.arange(lead, tail + 1), 0, samples.shape[1] - 1)
+        for row, times in zip(rows, taken, strict=True):
+            wide[row] = samples[:, times]
+        step = max(1, FILTERED_VALUES // samples.shape[1])
+        for some in (slice(start, start + step) for start in range(0, len(eeg), step)):
+            filtered = band_pass(signal.fill_gaps(samples[: len(eeg)][some]), rate, options.band)
+            X[rows, some] = filtered[:, taken[:, window]].swapaxes(0, 1)
+
+    names, y = [channel.name for channel in channels], events["y"].to_numpy()[keep]
+    common = y, options.classes, metadata[keep]
     trials = Trials(
-        X, y, settings.classes, metadata, [names[k] for k in good], rate, source, first / rate
+        X, *common, names[: len(eeg)], rate, recording.origin, first / rate, options.band
     )
-    return Part(
-        recording.name,
-        recording.sfreq,
-        trials[keep],
-        replace(trials, X=wide, tmin=lead / rate)[keep],
-        dropped | faulty,
-        recording.notes + quality.unit_notes(scale) + notes,
-    )
+    unfiltered = Trials(wide, *common, names, rate, recording.origin, lead / rate)
+    return _screened(Part(recording, trials, unfiltered, {}, lost, notes), window, changes)
 
 
-def clean_trials(name: str, given: Trials, matched: dict[str, int], settings: Settings) -> Part:
-    """Clean, filter and crop those of one person's `given` trials that belong to a class."""
-    kinds = channel_kinds(name, list(given.ch_names), [EEG] * len(given.ch_names))
-    dropped = quality.not_eeg(kinds, settings.exclude)
-    y = np.array([matched.get(str(label), -1) for label in given.classes])[given.y]
-    given = replace(given, ch_names=list(kinds))[y >= 0]
-    signal.check_size(name, given.X.size, "Give fewer or shorter trials.")
-    signal.decimation(given.sfreq, settings.band)
-    quality.check_channels_left(name, len(kinds) - len(dropped), dropped)
-    given = given.pick([channel for channel in kinds if channel not in dropped])
-    faulty, scale = quality.screen_channels(
-        given.X.swapaxes(0, 1), given.ch_names, np.zeros(len(given.ch_names), bool)
+def take_epochs(epoched: Epoched, options: ReadOptions) -> Part:
+    """Filter and crop those of the trials that belong to a class."""
+    signal.decimation(epoched.sfreq, options)  # refuses a band that the rate cannot hold
+    events, (eeg, eog) = cues(epoched), picks_of(epoched)
+    channels = [epoched.channels[k] for k in eeg + eog]
+    X = epoched.read(events.index.to_numpy(), eeg + eog)
+    X *= to_microvolts(channels)
+    X[np.isinf(X)] = np.nan
+    metadata = epoched.metadata.loc[events.index]
+    known = "onset" in metadata and metadata["onset"].dtype.kind in "iuf"
+    absent = {name: 1 for name in ("subject", "session", "run") if name not in metadata}
+    metadata = metadata.assign(**absent, onset=metadata["onset"] if known else np.nan)
+    wide = Trials(
+        *(X, events["y"].to_numpy(), options.classes, metadata.assign(lead=True, tail=True)),
+        *([channel.name for channel in channels], epoched.sfreq, epoched.origin, epoched.tmin),
+        band=epoched.band,
+        pace=epoched.pace,
     )
-    quality.check_channels_left(name, len(given.ch_names) - len(faulty), dropped | faulty)
-    given = given.pick([channel for channel in given.ch_names if channel not in faulty])
-
-    metadata = given.metadata[["subject", "session", "run"]].assign(onset=np.nan, lead=True)
-    wide = replace(
-        given, X=given.X * scale, y=y[y >= 0], classes=settings.classes, metadata=metadata
+    held = max(options.span[0], wide.tmin), min(options.span[1], wide.times[-1])
+    trials = replace(
+        wide, X=signal.fill_gaps(X[:, : len(eeg)].copy()), ch_names=wide.ch_names[: len(eeg)]
     )
-    keep, notes = _sound_trials(quality.unsound_trials(wide.X))
-    wide, sections = wide[keep], signal.band_filter(settings.band, given.sfreq)
-    X = np.empty_like(wide.X)
-    for k in range(X.shape[1]):
-        X[:, k] = signal.band_pass(wide.X[:, k].astype(float), sections, wide.sfreq)
-    within = max(WINDOW[0], wide.tmin), min(WINDOW[1], wide.times[-1])
     try:
-        trials = replace(wide, X=X).crop(*(settings.window or within))
+        trials = trials.filter(options.band).crop(*(options.window or held))
     except ValueError as error:
-        raise InputError(f"{name}: {error} Set --window.") from error
+        raise InputError(f"{epoched.name}: {error} See --window and --band.") from error
     _check_window(len(trials.times))
-    return Part(
-        name, given.sfreq, trials, wide, dropped | faulty, quality.unit_notes(scale) + notes
+    start = round((trials.tmin - wide.tmin) * wide.sfreq)
+    changes = sum(np.count_nonzero(np.diff(trial), axis=1) for trial in X)
+    window = slice(start, start + len(trials.times))
+    return _screened(Part(epoched, trials, wide, {}, {}), window, np.asarray(changes))
+
+
+def _screened(part: Part, window: slice, changes: np.ndarray) -> Part:
+    """Find the faulty channels, drop the trials that the rest lack, and leave no NaN in `wide`."""
+    wide, n_eeg = part.wide.X, len(part.trials.ch_names)
+    if not len(wide):
+        return part
+    before, during, after = (
+        np.array([np.isnan(trial[:n_eeg, span]).sum(axis=1) for trial in wide])
+        for span in (slice(0, window.start), window, slice(window.stop, None))
     )
+    missing = during.mean(axis=0) / (window.stop - window.start)
+    faulty = quality.faulty_channels(wide[:, :n_eeg, window], missing, changes[:n_eeg])
+    good = [k for k in range(n_eeg) if k not in faulty]
+    keep, lost = _sound_trials(
+        {
+            "missing values, or a dropout on every channel": during[:, good].any(axis=1),
+            "flat on every channel": ~np.ptp(wide[:, :n_eeg, window], axis=2).any(axis=1),
+        }
+    )
+    signal.fill_gaps(wide)
+    metadata = part.wide.metadata
+    metadata = metadata.assign(
+        lead=metadata["lead"] & ~before[:, good].any(axis=1),
+        tail=metadata["tail"] & ~after[:, good].any(axis=1),
+    )
+    trials, unfiltered = (replace(t, metadata=metadata) for t in (part.trials, part.wide))
+    if not keep.all():
+        trials, unfiltered = trials[keep], unfiltered[keep]
+    named = {trials.ch_names[k]: why for k, why in faulty.items()}
+    return replace(part, trials=trials, wide=unfiltered, faulty=named, lost=part.lost | lost)
 
 
-def _class_events(recording: Recording, matched: dict[str, int]) -> tuple[np.ndarray, np.ndarray]:
-    """Onsets and classes in time order. An event that is stored twice counts once."""
-    events = [(onset, matched[name]) for onset, name in recording.events if name in matched]
-    onsets, y = np.array(sorted(events)).reshape(-1, 2).T
-    onsets = np.clip(onsets, -1e9, 1e9)
-    repeated = np.r_[False, (np.diff(onsets) < 1.5 / recording.sfreq) & (np.diff(y) == 0)]
-    if repeated.any():
-        recording.notes.append(f"Counted once: {counted(repeated.sum(), 'event')} stored twice.")
-    return onsets[~repeated], y[~repeated].astype(int)
+def _once_each(events: pd.DataFrame, sfreq: float) -> tuple[pd.DataFrame, list[Note]]:
+    repeated = (events["time"].diff() < 1.5 / sfreq) & (events["y"].diff() == 0)
+    text = f"Counted once: {counted(repeated.sum(), 'event')} stored twice."
+    return events[~repeated], [Note(Kind.UNUSED_EVENTS, text)] * bool(repeated.any())
 
 
-def _sound_trials(problems: dict[str, np.ndarray]) -> tuple[np.ndarray, list[str]]:
-    """The trials with none of the `problems`, and a note for each problem that cost any."""
-    keep, notes = np.ones(len(next(iter(problems.values()))), bool), []
+def _sound_trials(problems: dict[str, np.ndarray]) -> tuple[np.ndarray, dict[str, int]]:
+    """The trials with none of the `problems`, and how many each of those cost."""
+    keep, lost = np.ones(len(next(iter(problems.values()))), bool), {}
     for why, mask in problems.items():
-        if lost := np.sum(mask & keep):
-            notes.append(f"Dropped {counted(lost, 'trial')}: {why}.")
+        if n := int(np.sum(mask & keep)):
+            lost[why] = n
         keep &= ~mask
-    return keep, notes
+    return keep, lost
 
 
 def _check_window(n_samples: int) -> None:

@@ -1,118 +1,102 @@
-"""Events from trigger channels and tables, and which of them are the user's classes."""
+"""Events as a table, from trigger channels and annotations; and the marks that are not cues."""
 
 from __future__ import annotations
 
 import re
-import unicodedata
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from pathlib import Path
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 
-from helpers.report.reading.recording import Event, Recording
-from helpers.report.reading.tables import read_table
-from helpers.report.settings import InputError, listing
+from helpers.report.reading import limits
+from helpers.report.reading.recording import Recording
 
-SECONDS = [
-    name + unit
-    for name in ("onset", "onsets", "onsettime", "time", "start", "starttime")
-    for unit in ("", "s", "sec", "secs", "seconds")
-]
-MILLISECONDS = ["onsetms", "timems", "startms"]
-SAMPLES = ["sample", "onsetsample", "onsetsamples"]
-LABELS = [
-    *("label", "labels", "trialtype", "class", "condition", "description"),
-    *("event", "marker", "type", "value", "code"),
-]
+ANNOTATIONS = "annotations"
+JOINS = r"(?:bad |edge )?boundary$|new segment|edge|32766$"  # 32766 is GDF's start of a run
+SKIPPED = "bad_acq_skip"  # MNE's name for a pause that it has filled with zeros
+TRIAL_START, TRIAL_REJECTED = "768", "1023"  # GDF's codes
+HELD_SECONDS = 0.5  # a code that lasts this long is a state, not a pulse
 
 
 def plain_name(label: object) -> str:
     """An event's name, without the ``.0`` that spreadsheets add to whole numbers."""
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", str(label).strip())
+    return re.sub(r"^\+?(-?\d+)[.,]0+$", r"\1", str(label).strip())
 
 
-def trigger_events(codes: np.ndarray, sfreq: float) -> list[Event]:
-    """An event wherever `codes`, one a sample, step to something other than zero or blank."""
-    steps = np.flatnonzero(np.r_[True, codes[1:] != codes[:-1]])
-    events = [(sample / sfreq, plain_name(codes[sample])) for sample in steps]
-    return [(onset, name) for onset, name in events if name.lower() not in ("0", "-0", "", "nan")]
+def event_table(
+    times: ArrayLike = (),
+    names: Iterable[object] = (),
+    source: str = ANNOTATIONS,
+    durations: ArrayLike = 0.0,
+) -> pd.DataFrame:
+    """A row an event: `time` on the recording's clock, `duration`, `name`, and its `source`."""
+    columns = {"time": np.asarray(times, float), "duration": np.asarray(durations, float)}
+    named = pd.Series([plain_name(name) for name in names], dtype=object)
+    return pd.DataFrame({**columns, "name": named, "source": source, "rejected": False})
 
 
-def read_events(path: Path, recording: Recording) -> list[Event]:
-    """Read a table of onsets and labels for `recording`."""
-    table = read_table(
-        path,
-        lambda keys: bool({*keys} & {*SECONDS, *MILLISECONDS, *SAMPLES} and {*keys} & {*LABELS}),
-        "the columns 'onset' (seconds) and 'label'",
-        as_text=True,
-    )
-    onset, label = table.find([*SECONDS, *MILLISECONDS, *SAMPLES]), table.find(LABELS)
-    assert onset is not None and label is not None  # the header was chosen for having both
-    per_second = {table.find(SAMPLES): recording.sfreq, table.find(MILLISECONDS): 1000.0}
-    onsets, labels = table.numbers(onset) / per_second.get(onset, 1), table.text(label)
-    for rows, lacking in ((~np.isfinite(onsets), "onset"), (labels == "", "label")):
-        if len(lines := onsets.index[rows & (np.isfinite(onsets) | (labels != ""))]):
-            recording.notes.append(
-                f"Skipped in {path.name}, for lack of the {lacking}: line {listing(list(lines))}."
-            )
-    complete = np.isfinite(onsets) & (labels != "")
-    onsets, labels = onsets[complete], labels[complete]
-    duration = recording.n_times / recording.sfreq
-    if len(onsets) and (outside := ~onsets.between(0, duration)).mean() > 0.5:
-        raise InputError(
-            f"{path.name}, line {outside.idxmax()}: the onset {onsets[outside].iloc[0]:g}, like "
-            f"most, lies outside the {duration:g} s of {recording.name}. Give seconds from the "
-            "first sample, or name the column 'onset_ms' or 'sample'."
-        )
-    return list(zip(onsets, map(plain_name, labels), strict=True))
+def join_events(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """One table of all the `tables`."""
+    filled = [table for table in tables if len(table)]
+    return pd.concat(filled, ignore_index=True) if filled else event_table()
 
 
-def match_classes(names: Iterable[str], classes: Sequence[str]) -> dict[str, int]:
-    """Map event names to positions in `classes`, or refuse with the events that there are.
+def trigger_steps(
+    file: str, codes: np.ndarray, sfreq: float, classes: Sequence[str], trials: ArrayLike = ()
+) -> tuple[np.ndarray, list[str]]:
+    """The samples at which `codes` step to an event, and its name.
 
-    Letter case and spaces do not matter, unless they tell two of `classes` apart. A class that
-    is not there in full may be one part of names such as ``Stimulus/S  1`` or ``left/1``.
+    NaN or an empty string is no event. Nor is zero, unless blanks part the trials, or the codes are
+    states and zero is one of `classes`. A step in `trials` starts a new event of the same code.
     """
-    counts = Counter(names)
-    found = _with_counts(counts)
-    if not counts:
-        raise InputError(
-            "No events found in annotations, a trigger channel or a marker column. "
-            "Give a table of onsets and labels with --events."
-        )
-    if len(classes) < 2:
-        raise InputError(f"Choose two or more events with --classes.\nEvents found: {found}")
-    distinct = len({_loose(name) for name in classes}) == len(classes)
-    key = _loose if distinct else str
-    matched: dict[str, int] = {}
-    for position, wanted in enumerate(classes):
-        whole = [name for name in counts if key(name) == key(wanted)]
-        parts = [name for name in counts if key(wanted) in map(key, name.split("/"))]
-        if not whole and not parts:
-            raise InputError(f"There is no event {wanted!r}.\nEvents found: {found}")
-        for name in whole or parts:
-            if matched.setdefault(name, position) != position:
-                raise InputError(f"The event {name!r} fits two of --classes. Name it in full.")
-    return matched
+    numbers, found = pd.factorize(codes)
+    limits.check_events(file, len(found))
+    names = np.array([*map(plain_name, found), ""], object)  # NaN is numbered -1
+    names[np.isin([name.lower() for name in names], ["nan", "n/a"])] = ""
+    names[names == "-0"] = "0"
+    spellings, names = pd.factorize(names)
+    numbers = spellings[numbers]
+    changes = np.diff(numbers) != 0
+    if np.size(trials):
+        changes |= np.diff(pd.factorize(np.asarray(trials))[0]) != 0
+    steps = np.flatnonzero(np.r_[True, changes])
+    lengths = np.diff(np.r_[steps, len(numbers)])
+    blank, zero = (names == "")[numbers[steps]], (names == "0")[numbers[steps]]
+    coded = ~blank & ~zero
+    # A column that starts late is blank before its first code, which parts no trials.
+    blanks_part_trials = blank[1:].sum() >= max(1, zero.sum() / 2)
+    states = coded.any() and np.median(lengths[coded]) >= HELD_SECONDS * sfreq
+    if blanks_part_trials or (states and "0" in classes):
+        coded |= zero
+    limits.check_events(file, int(coded.sum()))
+    return steps[coded], list(names[numbers[steps[coded]]])
 
 
-def event_notes(names: Iterable[str], matched: dict[str, int], classes: Sequence[str]) -> list[str]:
-    """Say which events were taken for a class that is spelt otherwise, and which for none."""
-    counts = Counter(names)
-    notes = [
-        f"The event {name!r} was taken as the class {classes[k]!r}."
-        for name, k in matched.items()
-        if name != classes[k] and name in counts
-    ]
-    unused = Counter({name: n for name, n in counts.items() if name not in matched})
-    return notes + [f"Events of no class, not used: {_with_counts(unused)}."] * bool(unused)
+def channel_events(by_channel: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """The events of trigger channels, named ``channel/code`` where several channels have any."""
+    events = join_events(by_channel)
+    if events["source"].nunique() > 1:
+        events["name"] = events["source"].astype(object) + "/" + events["name"]
+    return events
 
 
-def _with_counts(counts: Counter[str], limit: int = 40) -> str:
-    common = ", ".join(f"{name!r} ({n})" for name, n in sorted(counts.most_common(limit)))
-    return common + (f" and {len(counts) - limit} rarer ones" if len(counts) > limit else "")
+def apply_marks(recording: Recording, classes: Sequence[str]) -> Recording:
+    """Take joins, bad spans and rejections out of the events, and put them into effect."""
+    events = recording.events
+    name = events["name"].str.lower()
+    no_class = ~name.isin([one.lower() for one in classes])
+    joins = name.str.match(JOINS).astype(bool) & no_class
+    # A join's duration is that of data which were removed, so it covers nothing that is left.
+    bad = name.str.startswith("bad").astype(bool) & no_class & ~joins
+    spans = np.c_[events["time"], events["time"] + events["duration"].fillna(0)]
+    clock = recording.clock.broken_at(np.r_[spans[joins, 0], spans[name == SKIPPED].ravel()])
 
-
-def _loose(name: str) -> str:
-    return "".join(unicodedata.normalize("NFC", plain_name(name)).casefold().split())
+    starts = np.sort(events.loc[name == TRIAL_START, "time"])
+    if len(starts):
+        trial = np.searchsorted(starts, events["time"] + 0.5 / clock.sfreq)
+        rejected = np.isin(trial, trial[name == TRIAL_REJECTED]) & (trial > 0)
+        events = events.assign(rejected=rejected)
+    bad_spans = np.r_[recording.bad_spans, spans[bad]]
+    return replace(recording, events=events[~joins & ~bad], clock=clock, bad_spans=bad_spans)

@@ -13,6 +13,7 @@ class Kind(StrEnum):
     PERSON_LEFT_OUT = "person left out"
     FILE_LEFT_OUT = "file left out"
     CLOCK = "faulty clock"
+    LOST_CHANNELS = "channels that some people lack"
 
     NOT_CHOSEN = "left out on request"
     UNUSED_EVENTS = "events of no class"
@@ -20,6 +21,8 @@ class Kind(StrEnum):
     DROPPED_CHANNELS = "dropped channels"
     UNIT = "unit"
     RATE = "sampling rate"
+    GAPS = "gaps"
+    DAYS = "order of days"
 
 
 WARNINGS = {
@@ -29,6 +32,7 @@ WARNINGS = {
     Kind.PERSON_LEFT_OUT,
     Kind.FILE_LEFT_OUT,
     Kind.CLOCK,
+    Kind.LOST_CHANNELS,
 }
 
 

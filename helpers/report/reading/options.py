@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import codecs
 import math
 import os
 from collections.abc import Sequence
@@ -13,10 +12,10 @@ from pathlib import Path
 
 from helpers.report.reading import limits
 from helpers.report.reading.refusal import InputError, listing
+from helpers.report.reading.units import MICROVOLTS, unit_name
 
 BAND = (8.0, 32.0)
 WINDOW = (0.0, 3.0)
-MICROVOLTS = {"V": 1e6, "mV": 1e3, "uV": 1.0, "nV": 1e-3}
 MIN_BANDWIDTH = 0.5
 
 
@@ -24,8 +23,9 @@ MIN_BANDWIDTH = 0.5
 class ReadOptions:
     """The options of `read_trials`, checked once. `add_arguments` says what each means.
 
-    Two are for programs only. `default_window` stands in for a `window` of None, and shrinks to
-    what trials that are already cut hold. `context` is the least span of the unfiltered trials.
+    Three are for programs only. `default_window` stands in for a `window` of None, and shrinks to
+    what trials that are already cut hold. `context` is the span of the unfiltered trials, which
+    end no later than the next cue usually comes. Recordings are decimated to `min_rate` or more.
     """
 
     classes: Sequence[str] = ()
@@ -33,6 +33,7 @@ class ReadOptions:
     window: tuple[float, float] | None = None
     default_window: tuple[float, float] = WINDOW
     context: tuple[float, float] = (-1.5, 0.0)
+    min_rate: float = 125
     task: Sequence[str] = ()
     exclude_runs: Sequence[str] = ()
     people: Sequence[str] = ()
@@ -44,6 +45,7 @@ class ReadOptions:
     sfreq: float | None = None
     events: Sequence[Path] = ()
     event_column: str | None = None
+    stream: str | None = None
     columns: Sequence[str] = ()
     encoding: str = "utf-8"
 
@@ -68,8 +70,14 @@ class ReadOptions:
                 if len(_listed(pair)) != 2:
                     raise InputError(f"--{name} needs two numbers, got {pair!r}.")
                 tidy(name, tuple(map(float, pair)))
+        if self.event_column is not None:
+            tidy("event_column", str(self.event_column))
         if self.unit is not None:
-            tidy("unit", _unit(self.unit))
+            if (unit := unit_name(self.unit)) is None:
+                raise InputError(
+                    f"--unit must be one of {listing([*MICROVOLTS])}, got {self.unit!r}."
+                )
+            tidy("unit", unit)
         self._check()
 
     def _check(self) -> None:
@@ -97,7 +105,6 @@ class ReadOptions:
             raise InputError(
                 f"--encoding {self.encoding!r} is unknown. Try utf-8, cp1252, latin-1 or utf-16."
             ) from error
-        object.__setattr__(self, "encoding", codecs.lookup(self.encoding).name)
 
     @property
     def span(self) -> tuple[float, float]:
@@ -126,7 +133,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="seconds after the event (default: 0 3)",
     )
     many("--events", metavar="TABLE", help="for each recording, a table of onset (s) and label")
-    one("--event-column", metavar="NAME", help="the column or channel that holds the labels")
+    one(
+        "--event-column", metavar="NAME", help="the column, channel or stream that holds the labels"
+    )
 
     one, many = group("people, days and runs")
     many(
@@ -147,6 +156,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     one, many = group("what a file does not say")
     one("--unit", help=f"of the stored numbers: {', '.join(MICROVOLTS)}")
     one("--sfreq", type=float, metavar="HZ", help="sampling rate of a table")
+    one("--stream", metavar="NAME", help="the EEG stream of an XDF file that has several")
     many("--columns", metavar="NAME", help="names for a table's columns, in order; _ skips one")
     one("--encoding", metavar="NAME", help="of tables and EDF annotations (default: utf-8)")
 
@@ -157,11 +167,3 @@ def _listed(value: object) -> list[object]:
     if isinstance(value, str | os.PathLike) or not hasattr(value, "__iter__"):
         return [value]
     return list(value)
-
-
-def _unit(given: str) -> str:
-    spelt = given.casefold().replace("\N{GREEK SMALL LETTER MU}", "u")
-    for unit in MICROVOLTS:
-        if unit.casefold() == spelt:
-            return unit
-    raise InputError(f"--unit must be one of {', '.join(MICROVOLTS)}, got {given!r}.")

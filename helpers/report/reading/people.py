@@ -1,180 +1,248 @@
-"""`Person`: one person's files joined, one person in memory at a time."""
+"""`Person`: one person's files, joined on the same channels and in one unit."""
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import mne
 import numpy as np
 import pandas as pd
 
-from helpers.data.channels import channel_key
+from helpers.data.channels import channel_indices, channel_key
 from helpers.data.trials import Trials
 from helpers.report.reading import quality
-from helpers.report.reading.cutting import Part, clean_trials, cut_recording
-from helpers.report.reading.events import event_notes, match_classes
-from helpers.report.reading.files import File
-from helpers.report.reading.mne_files import check_whole
-from helpers.report.reading.recording import Recording, reading
-from helpers.report.reading.signal import check_size
-from helpers.report.settings import InputError, Settings, listing
+from helpers.report.reading.cutting import Part
+from helpers.report.reading.kinds import DECODED, MIN_CHANNELS, Channel, Role, scalp_names
+from helpers.report.reading.notes import Kind, Note
+from helpers.report.reading.options import ReadOptions
+from helpers.report.reading.recording import Source
+from helpers.report.reading.refusal import InputError, counted, listing
+from helpers.report.reading.timestamps import same_rate
 
 SAME_TRIAL = 0.999  # correlation; saving a recording in another format stays above it
+PLAUSIBLE_MICROVOLTS = (0.1, 300.0)  # of `quality.amplitude`
+USUAL_MICROVOLTS = 5.0
+MAX_FILE_RATIO = 100
 
 
 @dataclass
 class Person:
-    """All of one person's trials (see `Part`), with a row and notes for each source."""
+    """All of one person's trials, in time order and in microvolts.
 
+    Attributes
+    ----------
+    trials : Trials
+        Band-passed and in the window. The metadata's ``onset`` is the cue's time in its run, or
+        NaN; ``lead`` and ``tail`` say whether `wide` is sound before and after the window.
+    wide, eog : Trials
+        The same trials unfiltered and with their context: the EEG, and the EOG if there is any.
+    sources : DataFrame
+        A row for each file.
+    """
+
+    subject: Any
     trials: Trials
     wide: Trials
+    eog: Trials | None
     sources: pd.DataFrame
-    notes: list[str]
+    notes: list[Note]
 
 
-def people_in_trials(trials: Trials, settings: Settings) -> Iterator[tuple[Any, Person]]:
-    """Each person in `trials`, cleaned."""
-    matched = match_classes(_event_names(trials), settings.classes)
-    for subject in trials.subjects:
-        own = trials.person(subject)
-        if not matched.keys().isdisjoint(names := _event_names(own)):
-            part = clean_trials(trials.source, own, matched, settings)
-            yield subject, _join([part], event_notes(names, matched, settings.classes), settings)
-
-
-def people_in_files(files: Sequence[File], settings: Settings) -> Iterator[tuple[Any, Person]]:
-    """Each person in `files`. Every header is read first, so that a bad file stops the run early."""
-    opened = [_read_epochs(f) if f.holds_epochs() else f.open(settings.sfreq) for f in files]
-    matched = match_classes(itertools.chain(*map(_event_names, opened)), settings.classes)
-    if len(opened) == 1 and isinstance(opened[0], Trials) and len(opened[0].subjects) > 1:
-        yield from people_in_trials(opened[0], settings)
-        return
-    for subject in dict.fromkeys(file.subject for file in files):
-        own = [pair for pair in zip(files, opened, strict=True) if pair[0].subject == subject]
-        names = [name for _, source in own for name in _event_names(source)]
-        parts, notes = [], event_notes(names, matched, settings.classes)
-        for run, (file, source) in enumerate(own, start=1):
-            if matched.keys().isdisjoint(_event_names(source)):
-                notes.append(f"Dropped {file.path.name}: it has no event of these classes.")
-            else:
-                parts.append(_cut(file, run, source, matched, settings))
-        if parts:
-            yield subject, _join(parts, notes, settings)
-
-
-def _cut(
-    file: File, run: int, source: Recording | Trials, matched: dict[str, int], settings: Settings
-) -> Part:
-    """One file's trials, labelled with its day and run. Epochs may hold several of either."""
-    if isinstance(source, Recording):
-        part = cut_recording(source, matched, settings)
-    elif len(source.subjects) > 1:
-        raise InputError(f"{file.path.name} holds several people. Give it alone.")
-    else:
-        part = clean_trials(file.path.name, source, matched, settings)
-    inner = part.trials.metadata
-    metadata = inner.assign(subject=file.subject, session=file.session, run=f"{run}")
-    for column in ("session", "run"):
-        if inner[column].nunique() > 1:
-            metadata[column] += "." + inner[column].astype(str)
-    part.trials, part.wide = (replace(t, metadata=metadata) for t in (part.trials, part.wide))
-    return part
-
-
-def _read_epochs(file: File) -> Trials:
-    if file.events is not None:
-        raise InputError(f"{file.path.name} holds trials that are already cut. Omit --events.")
-    with reading(file.path.name) as caught:
-        epochs = mne.read_epochs(file.path, preload=False, verbose="warning")
-        check_whole(file.path, caught)
-        size = len(epochs.events) * len(epochs.ch_names) * len(epochs.times)
-        check_size(file.path.name, size, "Resample or crop the epochs.")
-        return Trials.from_epochs(epochs)
-
-
-def _event_names(source: Recording | Trials) -> list[str]:
-    if isinstance(source, Trials):
-        return [str(source.classes[k]) for k in source.y]
-    return [name for _, name in source.events]
-
-
-def _join(parts: list[Part], notes: list[str], settings: Settings) -> Person:
-    """Join the parts on the channels that are sound in all of them."""
-    first = parts[0]
-    for part in parts[1:]:
-        _check_alike(first, part)
-    dropped = {name: why for part in parts for name, why in part.dropped.items()}
-    gone = set(map(channel_key, dropped))
-    names = [name for name in first.trials.ch_names if channel_key(name) not in gone]
-    quality.check_channels_left(first.name, len(names), dropped)
-    known = gone | set(map(channel_key, names))
-    if unknown := [name for name in settings.exclude if channel_key(name) not in known]:
-        raise InputError(f"--exclude names {listing(unknown)}; the channels are {listing(names)}.")
-    size = sum(part.wide.X.size for part in parts)
-    check_size("The trials of one person", size, "Shorten --window, or give fewer files.")
-
-    def joined(pieces: list[Trials]) -> Trials:
-        if len(pieces) == 1:
-            return pieces[0]
-        source = next((piece.source for piece in pieces if piece.simulated), pieces[0].source)
-        return Trials.concatenate(
-            [replace(piece.pick(names), ch_names=names, source=source) for piece in pieces]
-        )
-
-    trials = joined([part.trials for part in parts])
-    _check_no_repeats(trials, np.repeat([p.name for p in parts], [len(p.trials) for p in parts]))
-    sources = pd.DataFrame(
-        [
-            [
-                part.name,
-                f"{part.sfreq:g}",
-                *np.bincount(part.trials.y, minlength=len(trials.classes)),
-            ]
-            for part in parts
-        ],
-        columns=["Source", "Rate (Hz)", *(f"Trials of {name}" for name in trials.classes)],
-    )
-    notes = notes + quality.channel_notes(dropped)
-    notes += [f"{part.name}: {note}" for part in parts for note in part.notes]
-    return Person(trials, joined([part.wide for part in parts]), sources, notes)
-
-
-def _check_alike(one: Part, other: Part) -> None:
-    for has, lacks in ((one, other), (other, one)):
-        present = set(map(channel_key, [*lacks.trials.ch_names, *lacks.dropped]))
-        if absent := [name for name in has.trials.ch_names if channel_key(name) not in present]:
+def check_alike(sources: Sequence[Source]) -> None:
+    """Refuse files that cannot be joined, from their headers."""
+    for source in sources:
+        decoded = [channel.name for channel in source.channels if channel.role in DECODED]
+        dropped = {c.name: str(c.role) for c in source.channels if c.role not in DECODED}
+        _check_channels_left(source.name, decoded, dropped)
+    first = sources[0]
+    for other in sources[1:]:
+        for has, lacks in ((first, other), (other, first)):
+            present = {channel_key(channel.name) for channel in lacks.channels}
+            decoded = [channel.name for channel in has.channels if channel.role in DECODED]
+            if absent := [name for name in decoded if channel_key(name) not in present]:
+                raise InputError(
+                    f"The files' channels differ: {lacks.name} lacks {listing(absent)}, which "
+                    f"{has.name} has. Leave them out with --exclude."
+                )
+        if not same_rate(first.sfreq, other.sfreq):
             raise InputError(
-                f"The files' channels differ: {lacks.name} lacks {listing(absent)}, which "
-                f"{has.name} has. Leave them out with --exclude."
+                f"The files' sampling rates differ: {first.name} has {first.sfreq:g} Hz and "
+                f"{other.name} {other.sfreq:g} Hz. Resample one of them."
             )
-    if not np.isclose(one.sfreq, other.sfreq, rtol=1e-3):
+
+
+def in_unit(channels: list[Channel], unit: str | None, all_name_one: bool) -> list[Channel]:
+    """`channels` in the user's `unit`, which overrules the headers only if none lacks a unit."""
+    return [replace(c, unit=unit if unit and all_name_one else c.unit or unit) for c in channels]
+
+
+def join_parts(
+    subject: Any, parts: list[Part], pace: float | None, notes: list[Note], options: ReadOptions
+) -> Person:
+    """Join the parts on the channels that are sound in all of them."""
+    notes = notes + _loss_notes(parts)
+    filled = [part for part in parts if len(part.trials)]
+    if not filled:
+        raise InputError(" ".join(["No trial is left.", *map(str, _loss_notes(parts))]))
+    channels = [channel for part in filled for channel in part.source.channels]
+    dropped = {c.name: str(c.role) for c in channels if c.role not in DECODED}
+    dropped |= {name: why for part in filled for name, why in part.faulty.items()}
+    gone = set(map(channel_key, dropped))
+    eeg = [name for name in filled[0].trials.ch_names if channel_key(name) not in gone]
+    _check_channels_left(filled[0].source.name, eeg, dropped)
+    eog = [c.name for c in filled[0].source.channels if c.role is Role.EOG]
+    for part in filled:
+        eog = [name for name in eog if channel_key(name) in map(channel_key, part.wide.ch_names)]
+        _check_same_times(filled[0], part)
+
+    factor, unit_notes = _one_unit(filled, eeg, options.unit)
+    trials = _joined([part.trials for part in filled], eeg, factor, pace)
+    files = np.repeat([part.source.name for part in filled], [len(part.trials) for part in filled])
+    _check_no_repeats(trials, files)
+    wide = _joined([part.wide for part in filled], eeg + eog, factor, pace)
+    names = scalp_names(eeg)
+    counts = [np.bincount(part.trials.y, minlength=len(trials.classes)) for part in parts]
+    sources = pd.DataFrame(counts, columns=[f"Trials of {name}" for name in trials.classes])
+    sources.insert(0, "Source", [part.source.name for part in parts])
+    sources.insert(1, "Rate (Hz)", [f"{part.source.sfreq:g}" for part in parts])
+    notes += _channel_notes(channels, eeg, dropped) + unit_notes + _file_notes(parts)
+    return Person(
+        subject,
+        replace(trials, ch_names=names),
+        replace(wide, X=wide.X[:, : len(eeg)], ch_names=names),
+        replace(wide, X=wide.X[:, len(eeg) :], ch_names=eog) if eog else None,
+        sources,
+        [replace(note, subject=subject) for note in notes],
+    )
+
+
+def _joined(pieces: list[Trials], names: list[str], factor: float, pace: float | None) -> Trials:
+    """`Trials.concatenate` of the channels `names`, with one copy of the samples or none."""
+    first = pieces[0]
+    X = first.X
+    if len(pieces) > 1 or names != first.ch_names:
+        X = np.empty((sum(map(len, pieces)), len(names), X.shape[2]), np.float32)
+        rows = iter(X)
+        for piece in pieces:
+            picks = channel_indices(piece.ch_names, names)
+            for trial in piece.X:
+                next(rows)[:] = trial[picks]
+    X *= factor
+    return replace(
+        first,
+        X=X,
+        y=np.concatenate([piece.y for piece in pieces]),
+        metadata=pd.concat([piece.metadata for piece in pieces]),
+        ch_names=names,
+        source=next((piece.source for piece in pieces if piece.simulated), first.source),
+        pace=pace or first.pace,
+    )
+
+
+def _one_unit(parts: list[Part], eeg: list[str], given: str | None) -> tuple[float, list[Note]]:
+    """The one factor for all of a person's files, which is 1 unless their size is not EEG's."""
+    sizes = []
+    for part in parts:
+        some = part.wide.X[:: len(part.wide) // quality.SAMPLED_TRIALS + 1]
+        picks = channel_indices(part.wide.ch_names, eeg)
+        sizes.append(quality.amplitude(some[:, picks], part.wide.sfreq))
+    if max(sizes) > MAX_FILE_RATIO * min(sizes):
+        large, small = (parts[pick(sizes)].source.name for pick in (np.argmax, np.argmin))
         raise InputError(
-            f"The files' sampling rates differ: {one.name} has {one.sfreq:g} Hz and {other.name} "
-            f"{other.sfreq:g} Hz. Resample one of them."
+            f"The signal in {large} is over {MAX_FILE_RATIO} times that in {small}, so their units "
+            "differ. Give the unit of the stored numbers with --unit, or export them alike."
         )
-    if any(
-        not np.array_equal(a.times, b.times)
-        for a, b in ((one.trials, other.trials), (one.wide, other.wide))
-    ):
+    size = float(np.median(sizes))
+    if PLAUSIBLE_MICROVOLTS[0] <= size <= PLAUSIBLE_MICROVOLTS[1] or not size:
+        channels = [c for part in parts for c in part.source.channels if c.role in DECODED]
+        text = "No unit is named, so the numbers were taken for microvolts. --unit names another."
+        return 1.0, [Note(Kind.UNIT, text)] * any(channel.unit is None for channel in channels)
+    factor = 1.0 if given else 1000.0 ** round(np.log10(USUAL_MICROVOLTS / size) / 3)
+    text = f"An amplitude of {size:.2g} µV is implausible for EEG, so the unit is probably wrong."
+    if factor != 1:
+        text += f" All files were multiplied by {factor:g}; --unit sets the unit yourself."
+    return factor, [Note(Kind.UNIT, text)]
+
+
+def _loss_notes(parts: list[Part]) -> list[Note]:
+    """One note for each reason that trials were dropped."""
+    notes = []
+    for why in dict.fromkeys(why for part in parts for why in part.lost):
+        names = [part.source.name for part in parts if why in part.lost]
+        n = sum(part.lost.get(why, 0) for part in parts)
+        text = f"Dropped {counted(n, 'trial')} of {listing(names, 3)}: {why}."
+        notes.append(Note(Kind.LOST_TRIALS, text, tuple(names), n))
+    return notes
+
+
+def _file_notes(parts: list[Part]) -> list[Note]:
+    """The files' own notes, with those that several share said once."""
+    files = defaultdict(list)
+    for part in parts:
+        for note in part.source.notes + part.notes:
+            files[note].append(part.source.name)
+    return [
+        replace(note, text=f"{listing(names, 3)}: {note.text}", count=note.count * len(names))
+        for note, names in files.items()
+    ]
+
+
+def _channel_notes(channels: list[Channel], eeg: list[str], dropped: dict[str, str]) -> list[Note]:
+    notes = []
+    unknown = {channel.name for channel in channels if channel.role is Role.PRESUMED}
+    if presumed := [name for name in eeg if name in unknown]:
+        text = (
+            f"Nothing says what {listing(presumed, 32)} recorded. They were decoded as EEG, but a "
+            "motion sensor or a muscle among them could carry the class. Name the EEG with --eeg."
+        )
+        notes.append(Note(Kind.UNKNOWN_CHANNELS, text, tuple(presumed)))
+    for why, names in _by_reason(dropped).items():
+        text = f"{'Set aside' if why == Role.EOG else 'Dropped'} {listing(names, 32)}: {why}."
+        if why == Role.UNKNOWN:
+            text += " If they are EEG or EOG, say so with --eeg or --eog."
+        kind = Kind.UNKNOWN_CHANNELS if why == Role.UNKNOWN else Kind.DROPPED_CHANNELS
+        notes.append(Note(kind, text, tuple(names)))
+    return notes
+
+
+def _by_reason(dropped: dict[str, str]) -> dict[str, list[str]]:
+    by_reason = defaultdict(list)
+    for name, why in dropped.items():
+        by_reason[why].append(name)
+    return by_reason
+
+
+def _check_channels_left(file: str, left: list[str], dropped: dict[str, str]) -> None:
+    if len(left) < MIN_CHANNELS:
+        reasons = [f"{listing(names)}: {why}" for why, names in _by_reason(dropped).items()]
         raise InputError(
-            f"The trials of {one.name} and {other.name} differ in their times. Give epochs that "
-            "were cut alike, or recordings with one sampling rate (see --sfreq)."
+            f"{file} has {counted(len(left), 'usable EEG channel')} and needs {MIN_CHANNELS}. "
+            f"--eeg says which are EEG.\nDropped: {'; '.join(reasons) or 'none'}."
         )
 
 
-def _check_no_repeats(trials: Trials, sources: np.ndarray) -> None:
+def _check_same_times(one: Part, other: Part) -> None:
+    for a, b in ((one.trials, other.trials), (one.wide, other.wide)):
+        same = len(a.times) == len(b.times) and np.allclose(a.times, b.times, atol=0.5 / a.sfreq)
+        if not same or a.band != b.band:
+            raise InputError(
+                f"The trials of {one.source.name} and {other.source.name} differ in their times or "
+                "their filters. Give epochs that were made alike, or recordings of one rate."
+            )
+
+
+def _check_no_repeats(trials: Trials, files: np.ndarray) -> None:
     """Refuse trials that recur in another run, where training on them would be a leak."""
     runs = trials.groups()
     if len(set(runs)) < 2:
         return
-    shapes = trials.X[:, :8, :256].reshape(len(trials), -1)
-    shapes = shapes / np.maximum(np.linalg.norm(shapes, axis=1, keepdims=True), 1e-30)
+    shapes = np.diff(trials.X[:, :8, :256]).reshape(len(trials), -1)
+    shapes /= np.maximum(np.linalg.norm(shapes, axis=1, keepdims=True), 1e-30)
     earlier, later = np.nonzero((shapes @ shapes.T > SAME_TRIAL) & (runs[:, None] < runs))
     if len(later):
         raise InputError(
-            f"The same recording is given twice: {len(set(later))} trials of {sources[later[0]]} "
-            f"repeat those of {sources[earlier[0]]} in another run."
+            f"The same recording is given twice: {len(set(later))} trials of {files[later[0]]} "
+            f"repeat those of {files[earlier[0]]} in another run."
         )

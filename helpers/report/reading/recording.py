@@ -1,79 +1,80 @@
-"""`Recording`: one continuous file, whatever its format, with its samples left unread."""
+"""What every reader gives: a `Recording` if it is continuous, and `Epoched` if it is cut."""
 
 from __future__ import annotations
 
-import contextlib
-import importlib
-import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
-from types import ModuleType
+from datetime import datetime
 
 import numpy as np
+import pandas as pd
 
-from helpers.report.settings import InputError
+from helpers.data.trials import Span
+from helpers.report.reading.clock import Clock
+from helpers.report.reading.kinds import Channel
+from helpers.report.reading.notes import Note
 
-Event = tuple[float, str]  # seconds after the first sample, and name
+
+@dataclass(kw_only=True)
+class Source:
+    """One file or object, with its samples left unread where the format allows.
+
+    Attributes
+    ----------
+    events : DataFrame
+        A row an event; see `event_table`.
+    date : datetime or None
+        When it began, if the file says so.
+    origin : str
+        The `source` of its `Trials`, which marks simulated ones.
+    """
+
+    name: str
+    channels: list[Channel]
+    events: pd.DataFrame
+    sfreq: float
+    notes: list[Note] = field(default_factory=list)
+    date: datetime | None = None
+    origin: str = "recording"
 
 
-@dataclass
-class Recording:
+@dataclass(kw_only=True)
+class Recording(Source):
     """A continuous recording.
 
     Attributes
     ----------
-    kinds : dict
-        Each channel's name and its kind: ``"eeg"``, or else why it is not to be decoded.
     read : callable
-        ``read(picks, start, stop)`` gives microvolts, shape (picks, stop - start).
-    bad_spans : list of (start, stop)
-        Seconds that are marked bad, or at which the recording was interrupted.
+        ``read(picks, start, stop)`` gives the stored numbers, shape (picks, stop - start).
+    bad_spans : ndarray, shape (spans, 2)
+        The start and the end, on the `clock`, of what is marked bad.
+    bytes_held : int
+        The memory that it takes while it is open.
     """
 
-    name: str
-    kinds: dict[str, str]
-    sfreq: float
-    n_times: int
+    clock: Clock
     read: Callable[[list[int], int, int], np.ndarray]
-    events: list[Event]
-    bad_spans: list[tuple[float, float]] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    simulated: bool = False
+    bad_spans: np.ndarray = field(default_factory=lambda: np.empty((0, 2)))
+    bytes_held: int = 0
+    sfreq: float = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.sfreq = self.clock.sfreq
 
 
-@contextlib.contextmanager
-def reading(name: str) -> Iterator[list[warnings.WarningMessage]]:
-    """Collect a library's warnings about a file, and turn its failures into a refusal."""
-    try:
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always")
-            yield caught
-    except InputError:
-        raise
-    except FileNotFoundError as error:
-        missing = Path(error.filename).name if error.filename else error
-        raise InputError(f"{name} needs a companion file that is missing: {missing}") from error
-    except Exception as error:  # readers report damage through every kind of exception
-        cause = str(error).strip().partition("\n")[0][:200] or type(error).__name__
-        raise InputError(
-            f"Cannot read {name}: it is truncated, damaged or in another format ({cause})."
-        ) from error
+@dataclass(kw_only=True)
+class Epoched(Source):
+    """Trials that are already cut. The index of `events` and of `metadata` numbers them.
 
+    Attributes
+    ----------
+    read : callable
+        ``read(rows, picks)`` gives a copy of the stored numbers, shape (rows, picks, n_times).
+    """
 
-def optional_reader(module: str, purpose: str) -> ModuleType:
-    """Import a reader that belongs to the ``report`` extra."""
-    try:
-        return importlib.import_module(module)
-    except ImportError as error:
-        package = module.replace("_", "-")
-        raise InputError(f"Reading {purpose} needs {package}: pip install {package}") from error
-
-
-def check_loadable(path: Path, limit_mb: int) -> None:
-    """Refuse a file that is too large for a format that has to be loaded whole."""
-    if (size := path.stat().st_size / 1e6) > limit_mb:
-        raise InputError(
-            f"{path.name} has {size:.0f} MB, above this format's size limit of {limit_mb} MB. "
-            "Save it as FIF, EDF or BrainVision, which are read in pieces."
-        )
+    metadata: pd.DataFrame
+    tmin: float
+    n_times: int
+    read: Callable[[np.ndarray, list[int]], np.ndarray]
+    band: Span | None = None
+    pace: float | None = None

@@ -1,89 +1,172 @@
-"""Tables of samples, as the OpenBCI GUI and muse-lsl save them."""
+"""Tables of samples, as OpenBCI's GUI, BrainFlow, muse-lsl, OpenViBE and spreadsheets save them."""
 
 from __future__ import annotations
 
 import re
+from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
-from helpers.report.reading.events import trigger_events
-from helpers.report.reading.kinds import EEG, TRIGGER, channel_kinds
+from helpers.report.reading import limits
+from helpers.report.reading.clock import Clock
+from helpers.report.reading.columns import TIME, YEAR_2001, find_layout, name_columns, sample_counts
+from helpers.report.reading.events import channel_events, event_table, trigger_steps
+from helpers.report.reading.kinds import DECODED, Channel, Role, Sorter
+from helpers.report.reading.notes import Note
 from helpers.report.reading.recording import Recording
+from helpers.report.reading.refusal import InputError
 from helpers.report.reading.tables import Table, column_key, read_table
-from helpers.report.settings import InputError
+from helpers.report.reading.timestamps import PAUSE_SECONDS, mean_step, same_rate, stamped_clock
 
-TIMES = ["timestamps", "timestamp", "time", "times", "timesec", "timeseconds", "timems"]
-LANDMARKS = {*TIMES, "sampleindex", "marker", "marker0", "markers", "trigger", "c3", "cz"}
-USUAL_RATES = (100, 125, 128, 160, 200, 220, 250, 256, 300, 500, 512, 1000, 1024, 1600, 2000, 2048)
-PAUSE_SECONDS = 1.5  # wireless headsets deliver in bursts, so shorter gaps lose no samples
+STATED_RATE = re.compile(
+    r"(?:sampl\w*[ _]?(?:rate|freq\w*)|srate|sfreq)\W+(?:hz\W+)?(\d+(?:[.,]\d+)?)"
+)
+RATE_IN_HEADER = re.compile(r"time:\s*(\d+(?:\.\d+)?)\s*hz")
+COUNTERS = ["sampleindex", "counter", "eegcounter", "samplecounter", "packagenum", "sample"]
+TRIAL_NUMBERS = ["trial", "trialnumber", "trialno", "trialid", "trialindex"]
+SECONDS_IN = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
+SEVERAL_CODES = re.compile(r"\d+(:\d+)+")
 
 
-def read_samples(path: Path, sfreq: float | None) -> Recording:
-    """Read a table that has a column a channel, in microvolts, and a row a sample."""
-    table = read_table(
-        path,
-        lambda keys: sum(map(bool, keys)) >= 3 and bool(LANDMARKS & {*keys}),
-        "channel names and a 'timestamps', 'Sample Index' or 'Marker' column",
-    )
-    declared = [_declared_kind(table, k) for k in range(len(table.header))]
-    kinds = channel_kinds(path.name, table.header, declared)
-    signals = {k: table.numbers(k) for k, kind in enumerate(kinds.values()) if kind == EEG}
-    if len(table.cells) < 2:
-        raise InputError(f"{path.name} has no samples below its header.")
-    if any(np.isnan(s.iloc[-1]) and not np.isnan(s.iloc[-2]) for s in signals.values()) and (
-        table.cells.iloc[-1, max(signals) :].isna().all()
-    ):
-        raise InputError(
-            f"{path.name} is truncated: line {table.cells.index[-1]} stops short. "
-            "Delete that line to use what there is."
+def read_samples(path: Path, sort: Sorter, triggers: bool) -> Recording:
+    """Read a table that has a column a channel and a row a sample."""
+    options = sort.options
+    limits.check_loadable(path, limits.MAX_TABLE_MB)
+    table = read_table(path, partial(find_layout, path.name), options.encoding)
+    channels = sort(path.name, name_columns(table, options.columns))
+    eeg = [k for k, channel in enumerate(channels) if channel.role in DECODED]
+    markers = [k for k, channel in enumerate(channels) if channel.role is Role.TRIGGER]
+    _check_last_row(table, eeg)
+    # Some programs give an event a row of its own, between the samples.
+    cells = table.cells
+    is_sample = (cells[eeg].notna().any(axis=1) | cells[markers].isna().all(axis=1)).to_numpy()
+    is_sample = is_sample | (not eeg)
+    clock, notes = _clock(table, channels, is_sample, options.sfreq)
+    sample_of_row = np.cumsum(is_sample) - is_sample
+
+    by_column = []
+    for k in markers if triggers else ():
+        rows, names = _steps(table, k, clock.sfreq, sort)
+        times = clock.time_of(sample_of_row[rows])
+        by_column.append(
+            _with_own_times(table, rows, event_table(times, names, channels[k].name), clock)
         )
-    rate, pauses, notes = _timing(table, sfreq)
-    markers = [k for k, kind in enumerate(kinds.values()) if kind == TRIGGER]
-    arrays = {k: signal.to_numpy() for k, signal in signals.items()}
+    eog = [k for k, channel in enumerate(channels) if channel.role is Role.EOG]
+    arrays = {k: table.numbers(k).to_numpy()[is_sample] for k in eeg + eog}
+    dated = clock.origin is not None and YEAR_2001 < clock.origin < 4 * YEAR_2001
     return Recording(
         name=path.name,
-        kinds=kinds,
-        sfreq=rate,
-        n_times=len(table.cells),
-        read=lambda picks, start, stop: np.stack([arrays[k][start:stop] for k in picks]),
-        events=[event for k in markers for event in trigger_events(table.text(k).to_numpy(), rate)],
-        bad_spans=[(sample / rate, sample / rate) for sample in pauses],
+        channels=channels,
+        events=channel_events(by_column),
         notes=notes,
+        date=datetime.fromtimestamp(clock.origin or 0, UTC) if dated else None,
+        clock=clock,
+        read=lambda picks, start, stop: np.stack([arrays[k][start:stop] for k in picks]),
+        bytes_held=sum(array.nbytes for array in arrays.values()),
     )
 
 
-def _declared_kind(table: Table, column: int) -> str:
-    """EEG, unless the column holds classes, or no number at all."""
-    if column_key(table.header[column]) in ("label", "class", "condition"):
-        return TRIGGER
-    if table.cells[column].dtype.kind in "iuf":
-        return EEG
-    return EEG if table.text(column).str.fullmatch(r"[-+\d.,]+").any() else "misc"
-
-
-def _timing(table: Table, sfreq: float | None) -> tuple[float, np.ndarray, list[str]]:
-    """The sampling rate, the samples that follow a pause, and a note of where the rate is from."""
-    if sfreq is None and (stated := re.search(r"rate\W+(\d+[.,]?\d*)", table.preamble, re.I)):
-        sfreq = float(stated[1].replace(",", ".")) or None
-    try:
-        column = table.find(TIMES)
-        steps = np.empty(0) if column is None else np.diff(table.numbers(column))
-    except InputError as error:
-        if sfreq is None:
-            raise InputError(f"{error}\nOr give the sampling rate with --sfreq.") from error
-        steps = np.empty(0)
-    steps = np.nan_to_num(steps)
-    if len(steps) and steps.mean() > 0.1:  # no EEG is sampled below 10 Hz: these are milliseconds
-        steps = steps / 1000
-    paused = np.abs(steps) > PAUSE_SECONDS
-    if sfreq is not None:
-        return sfreq, np.flatnonzero(paused) + 1, []
-    span = steps[~paused].sum()
-    if span <= 0 or not 20 <= (rate := np.sum(~paused) / span) <= 100_000:
+def _check_last_row(table: Table, eeg: list[int]) -> None:
+    before, last = table.cells.iloc[-2:].notna().to_numpy()
+    if eeg and last[: eeg[-1]].any() and before[eeg[-1]] and not last[eeg[-1] :].any():
         raise InputError(
-            f"{table.name} has no rising timestamps that give a sampling rate. Give it with --sfreq."
+            f"{table.name} is truncated: line {table.cells.index[-1]} stops short. "
+            "Delete that line to use what there is."
         )
-    # Clocks stray a little, and one headset's files must still agree.
-    rate = float(next((r for r in USUAL_RATES if abs(rate / r - 1) < 0.01), round(rate)))
-    return rate, np.flatnonzero(paused) + 1, [f"The timestamps give a rate of {rate:g} Hz."]
+
+
+def _steps(table: Table, column: int, sfreq: float, sort: Sorter) -> tuple[np.ndarray, list[str]]:
+    """The rows at which a marker column starts an event, and its cell there."""
+    numeric = table.cells[column].dtype.kind in "iuf"
+    codes = table.cells[column] if numeric else table.text(column)
+    trial = table.find(TRIAL_NUMBERS)
+    trials = () if trial is None else table.cells[trial].ffill().to_numpy()
+    return trigger_steps(table.name, codes.to_numpy(), sfreq, sort.options.classes, trials)
+
+
+def _with_own_times(
+    table: Table, rows: np.ndarray, events: pd.DataFrame, clock: Clock
+) -> pd.DataFrame:
+    """Part OpenViBE's cells of several codes, ``769:33282``, and use its dates for them."""
+    dates = table.find(["eventdate"])
+    codes = [
+        name.split(":") if SEVERAL_CODES.fullmatch(name) else [name] for name in events["name"]
+    ]
+    events = events.assign(name=pd.Series(codes, dtype=object)).explode("name", ignore_index=True)
+    if dates is not None and not clock.rewinds:
+        cells = table.text(dates).iloc[rows].str.replace(table.decimal, ".")
+        own = pd.to_numeric([date for cell in cells for date in cell.split(":")], errors="coerce")
+        if len(own) == len(events) and np.isfinite(own).all():
+            events["time"] = own - (clock.origin or 0)
+    return events
+
+
+def _clock(
+    table: Table, channels: list[Channel], is_sample: np.ndarray, given: float | None
+) -> tuple[Clock, list[Note]]:
+    """The clock from the timestamps; or from the rate that is claimed, and a count of the samples."""
+    said = table.preamble.lower()
+    claim = RATE_IN_HEADER.search(said) or STATED_RATE.search(said)
+    stated = float(claim[1].replace(",", ".")) or None if claim else None
+    keys = ["" if c.role is Role.EXCLUDED else column_key(c.name) for c in channels]
+    counters = [k for k, key in enumerate(keys) if key in COUNTERS and table.is_numeric(k)]
+    counts = sample_counts(table.numbers(counters[0]).to_numpy()[is_sample]) if counters else None
+    why = f"{table.name} has no column of timestamps."
+
+    times = [(k, match["unit"]) for k, key in enumerate(keys) if (match := TIME.fullmatch(key))]
+    for column, unit in sorted(times, key=lambda pair: not table.is_numeric(pair[0]))[:1]:
+        stamps = _read_stamps(table, column)[is_sample]
+        if (known := np.flatnonzero(np.isfinite(stamps))).size < 2:
+            break
+        # Some programs stamp only the first sample of each packet.
+        stamps = np.interp(np.arange(len(stamps)), known, stamps[known])
+        counted = sample_counts(stamps) if not unit and stamps[0] < YEAR_2001 else None
+        if counted is not None and np.median(np.diff(stamps)) == 1:
+            counts = counted
+            why = f"{table.header[column]!r} in {table.name} counts samples, or milliseconds."
+        elif seconds := _seconds_in_unit(stamps, unit, given or stated):
+            clock, notes = stamped_clock(table.name, stamps * seconds, stated, given)
+            skips = np.empty(0) if counts is None else np.flatnonzero(np.diff(counts) != 1) + 1
+            return clock.broken_at(clock.time_of(skips)), notes
+        else:
+            why = f"The timestamps of {table.name} give no sampling rate."
+
+    if given and stated and not same_rate(given, stated):
+        raise InputError(
+            f"--sfreq is {given:g}, but the header of {table.name} says {stated:g} Hz."
+        )
+    if not (sfreq := given or stated):
+        raise InputError(f"{why} Give the sampling rate with --sfreq.")
+    limits.check_rate(table.name, sfreq)
+    if counts is None or np.any(np.diff(counts) < 1):
+        return Clock.regular(sfreq, int(is_sample.sum())), []
+    return Clock.of_records(sfreq, counts / sfreq, 1), []
+
+
+def _read_stamps(table: Table, column: int) -> np.ndarray:
+    """Numbers as they are; and dates or times of day as seconds."""
+    if table.is_numeric(column):
+        return table.numbers(column).to_numpy()
+    text = table.text(column).str.replace(",", ".")
+    of_day = text.str.fullmatch(r"\d\d?:\d\d:\d\d(\.\d+)?")
+    text = text.where(~of_day, "1970-01-01 " + text)
+    dates = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)
+    seconds = (dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy(float)
+    return np.unwrap(seconds, period=86_400) if of_day.all() else seconds  # past midnight
+
+
+def _seconds_in_unit(stamps: np.ndarray, named: str | None, claimed: float | None) -> float | None:
+    """The seconds in the stamps' unit: as `named`, or the one that gives a rate fit for EEG."""
+    if named:
+        return SECONDS_IN.get(named, 1.0) if stamps[-1] != stamps[0] else None
+    rising = np.diff(stamps)[np.diff(stamps) > 0]
+    for seconds in SECONDS_IN.values() if len(rising) else ():
+        period = mean_step(stamps, PAUSE_SECONDS / seconds) * seconds
+        steady = np.median(rising) * seconds <= PAUSE_SECONDS
+        highest = 1000 * limits.MIN_RATE if not claimed else 30 * claimed
+        if steady and period > 0 and limits.MIN_RATE <= 1 / period < highest:
+            return seconds
+    return None

@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
+import contextlib
 import csv
 import itertools
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TextIO
 
 import numpy as np
 import pandas as pd
 
-from helpers.report.reading.recording import check_loadable, reading
-from helpers.report.settings import InputError
+from helpers.report.reading import limits
+from helpers.report.reading.refusal import InputError, reading
 
-MAX_TABLE_MB = 400
 HEAD_LINES = 500
+HEAD_CHARACTERS = 4_000_000
 SEPARATORS = "\t;,| "
 NO_NUMBER = ["", "nan", "na", "n/a", "#n/a", "null", "none"]
+NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
 MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+SPARE_COLUMNS = 3  # for cells that only later rows have
 
 
 def column_key(name: str) -> str:
@@ -28,9 +32,25 @@ def column_key(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
+def split(line: str, separator: str) -> list[str]:
+    """The cells of one line."""
+    line = line.strip() if separator == " " else line
+    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    return [cell.strip() for cell in cells]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The `header` (empty if there is none), and how many lines lie `above` the first row."""
+
+    separator: str
+    header: list[str]
+    above: int
+
+
 @dataclass
 class Table:
-    """Cells by line number and column position, the header, and the lines above it."""
+    """Cells by line number and column position, the header, and the text above the rows."""
 
     name: str
     header: list[str]
@@ -51,6 +71,13 @@ class Table:
         cells = self.cells[column]
         return cells.astype(str).where(cells.notna(), "").str.strip()
 
+    def is_numeric(self, column: int) -> bool:
+        """Whether most of a column's first cells are numbers."""
+        if self.cells[column].dtype.kind in "iuf":
+            return True
+        filled = self.cells[column].dropna().iloc[:HEAD_LINES].astype(str).str.strip()
+        return bool(np.mean([bool(NUMBER.fullmatch(cell)) for cell in filled]) > 0.5)
+
     def numbers(self, column: int) -> pd.Series:
         """A column as floats, with empty cells as NaN."""
         if self.cells[column].dtype.kind in "iuf":
@@ -68,64 +95,81 @@ class Table:
             )
         return numbers
 
+    def check_no_extra_cells(self) -> None:
+        """Refuse rows that are longer than the header."""
+        extra = self.cells.iloc[:, len(self.header) :].notna().any(axis=1)
+        if extra.any():
+            raise InputError(
+                f"{self.name}, line {extra.idxmax()}, has more cells than the header. Name every "
+                "column; or, with decimal commas, separate the columns by semicolons."
+            )
+
 
 def read_table(
-    path: Path, is_header: Callable[[list[str]], bool], expected: str, as_text: bool = False
+    path: Path, find_layout: Callable[[list[str]], Layout], encoding: str, as_text: bool = False
 ) -> Table:
-    """Read the table below the first line whose `column_key`s satisfy `is_header`.
-
-    `expected` describes that line to a user whose file has none.
-    """
-    check_loadable(path, MAX_TABLE_MB)
-    with reading(path.name), path.open(encoding="utf-8-sig") as file:
+    """Read a table whose layout `find_layout` gives from its first lines."""
+    with _opened(path, encoding) as file:
+        text = file.read(HEAD_CHARACTERS).removeprefix("\N{BYTE ORDER MARK}")
+        head = text.split("\n", HEAD_LINES)[:HEAD_LINES]
+        layout = find_layout(head)
+        rows = [split(line, layout.separator) for line in head[layout.above :]]
+        width = max(map(len, [layout.header, *rows]))
+        limits.check_limit(path.name, width, "columns", limits.MAX_COLUMNS, "Save fewer channels.")
+        decimal = _decimal_mark(rows)
+        file.seek(0)
+        for _ in range(layout.above):
+            file.readline()
         try:
-            head = list(itertools.islice(file, HEAD_LINES))
-        except UnicodeDecodeError as error:
-            raise InputError(f"{path.name} is not UTF-8 text. Save it as CSV UTF-8.") from error
-        for (above, line), separator in itertools.product(enumerate(head), SEPARATORS):
-            header = _split(line, separator)
+            cells = pd.read_csv(
+                file,
+                sep=layout.separator,
+                decimal=decimal,
+                names=range(width + SPARE_COLUMNS),
+                index_col=False,
+                dtype=str if as_text else None,
+                skipinitialspace=True,
+                skip_blank_lines=False,
+                keep_default_na=False,
+                na_values=["", "\t"] if as_text else ["", "\t", "nan", "NaN"],
+            )
+        except pd.errors.ParserError as error:
+            raise InputError(f"The rows of {path.name} do not form a table: {error}") from error
+    cells.index += layout.above + 1
+    filled = cells.notna()
+    if not filled.any(axis=1).all():
+        cells = cells[filled.any(axis=1)]
+    used = max(len(layout.header), np.flatnonzero(filled.any()).max(initial=-1) + 1)
+    return Table(
+        path.name, layout.header, cells.iloc[:, :used], "\n".join(head[: layout.above]), decimal
+    )
+
+
+def header_layout(head: list[str], is_header: Callable[[list[str]], bool]) -> Layout | None:
+    """The layout below the first line whose `column_key`s satisfy `is_header`."""
+    for (above, line), separator in itertools.product(enumerate(head), SEPARATORS):
+        header = split(line, separator)
+        if is_header([column_key(name) for name in header]):
             # Words in a title could pass for a header that is separated by spaces.
             below = next((row for row in head[above + 1 :] if row.strip()), line)
-            aligned = separator != " " or len(_split(below, " ")) == len(header)
-            if aligned and is_header([column_key(name) for name in header]):
-                break
-        else:
-            raise InputError(f"{path.name} has no header line with {expected}.")
-        decimal = _decimal_mark(head[above + 1 :], separator)
-        file.seek(0)
-        for _ in range(above + 1):
-            file.readline()
-        # A spare column receives what follows a trailing separator, or an unquoted decimal comma.
-        width = max(len(_split(row, separator)) for row in head[above:]) + 1
-        cells = pd.read_csv(
-            file,
-            sep=separator,
-            decimal=decimal,
-            names=range(width),
-            index_col=False,
-            dtype=str if as_text else None,
-            skipinitialspace=True,
-            skip_blank_lines=False,
-            keep_default_na=False,
-            na_values=["", "\t"],
-        )
-    cells.index += above + 2
-    cells = cells.dropna(how="all")
-    if len(extra := cells.index[np.any(cells.iloc[:, len(header) :].notna(), axis=1)]):
-        raise InputError(
-            f"{path.name}, line {extra[0]}, has more cells than the header. With decimal commas, "
-            "separate the columns by semicolons."
-        )
-    return Table(path.name, header, cells, "".join(head[:above]), decimal)
+            if separator != " " or len(split(below, " ")) == len(header):
+                return Layout(separator, header, above + 1)
+    return None
 
 
-def _split(line: str, separator: str) -> list[str]:
-    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-    return [cell.strip() for cell in cells]
+@contextlib.contextmanager
+def _opened(path: Path, encoding: str) -> Iterator[TextIO]:
+    with reading(path.name), path.open(encoding=encoding) as file:
+        try:
+            yield file
+        except UnicodeError as error:
+            raise InputError(
+                f"{path.name} is not {encoding.upper()} text. Save it as CSV UTF-8, or name its "
+                "encoding with --encoding, such as cp1252 or utf-16."
+            ) from error
 
 
-def _decimal_mark(lines: list[str], separator: str) -> str:
+def _decimal_mark(rows: list[list[str]]) -> str:
     """A comma where some number has one that cannot separate thousands, as in ``12,5``."""
-    cells = (cell for line in lines for cell in _split(line, separator))
-    commas = [cell for cell in cells if DECIMAL_COMMA.fullmatch(cell)]
+    commas = [cell for row in rows for cell in row if DECIMAL_COMMA.fullmatch(cell)]
     return "," if any(not MAYBE_THOUSANDS.fullmatch(cell) for cell in commas) else "."

@@ -1,0 +1,135 @@
+"""Which events are the user's classes, and an account of all the others."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
+
+import numpy as np
+import pandas as pd
+
+from helpers.report.reading.events import plain_name
+from helpers.report.reading.notes import Kind, Note
+from helpers.report.reading.refusal import InputError, counted, listing
+
+SAME_MOMENT = 0.05  # seconds by which two records of one cue can differ
+MAX_COMPARED = 500  # names, in the search for mistyped ones
+
+
+def loose(name: str) -> str:
+    """A name without its letter case and spaces."""
+    return "".join(unicodedata.normalize("NFC", plain_name(name)).casefold().split())
+
+
+def match_names(names: Iterable[str], classes: Sequence[str]) -> dict[str, int]:
+    """Map the event names of one file to positions in `classes`.
+
+    Letter case and spaces do not matter, unless they tell two of `classes` apart. A class that
+    is not there in full may be one part of names such as ``Stimulus/S  1`` or ``left/1``.
+    """
+    key = loose if len(set(map(loose, classes))) == len(classes) else str
+    keys = {name: key(name) for name in set(names)}
+    matched: dict[str, int] = {}
+    for position, wanted in enumerate(map(key, classes)):
+        whole = [name for name in keys if keys[name] == wanted]
+        for name in whole or [name for name in keys if f"/{wanted}/" in f"/{keys[name]}/"]:
+            if matched.setdefault(name, position) != position:
+                raise InputError(f"The event {name!r} fits two of --classes. Name it in full.")
+    return matched
+
+
+def label_events(
+    file: str, events: pd.DataFrame, classes: Sequence[str], column: str | None
+) -> pd.DataFrame:
+    """`events` with each one's class as `y`, or -1. Each class comes from one source of events."""
+    sources = list(events["source"].unique())
+    chosen = [source for source in sources if column and loose(source) == loose(column)]
+    if column and sources and not chosen:
+        raise InputError(f"--event-column is {column!r}; {file} has events in: {listing(sources)}.")
+    eligible = events["source"].isin(chosen or sources)
+    matched = match_names(events.loc[eligible, "name"], classes)
+    events = events.assign(y=events["name"].map(matched).where(eligible).fillna(-1).astype(int))
+    repeats = []
+    for position, own in events[events["y"] >= 0].groupby("y"):
+        (first, fullest), *others = sorted(own.groupby("source"), key=lambda pair: -len(pair[1]))
+        for source, other in others:
+            if not _among(other["time"].to_numpy(), np.sort(fullest["time"])):
+                raise InputError(
+                    f"In {file}, {first} and {source} both hold the event {classes[position]!r}, "
+                    "at different times. Choose one with --event-column."
+                )
+            repeats += list(other.index)
+    return events.drop(repeats)
+
+
+def _among(times: np.ndarray, rising: np.ndarray) -> bool:
+    lower, upper = (np.searchsorted(rising, times + shift) for shift in (-SAME_MOMENT, SAME_MOMENT))
+    return bool(np.all(upper > lower))
+
+
+def check_classes(found: Counter[str], present: set[int], classes: Sequence[str]) -> None:
+    """Refuse, with the events that were `found`, unless every class is `present` somewhere."""
+    if not found:
+        raise InputError(
+            "No events found in annotations, a trigger channel or a marker column. Name the column "
+            "that holds them with --event-column, or give a table of onsets and labels with --events."
+        )
+    events = f"Events found: {with_counts(found)}"
+    if any("\N{REPLACEMENT CHARACTER}" in name for name in found):
+        events += ". Some are not UTF-8: try --encoding latin-1"
+    if len(classes) < 2:
+        raise InputError(f"Choose two or more events with --classes.\n{events}")
+    if absent := [name for position, name in enumerate(classes) if position not in present]:
+        raise InputError(f"There is no event {absent[0]!r}.\n{events}")
+
+
+def event_notes(events: pd.DataFrame, classes: Sequence[str]) -> list[Note]:
+    """Say which of one person's events were taken for a class, mistyped, or of no class."""
+    used = events[events["y"] >= 0]
+    notes = [
+        Note(Kind.RENAMED_EVENTS, f"The event {name!r} was taken as the class {classes[k]!r}.")
+        for name, k in dict.fromkeys(zip(used["name"], used["y"], strict=True))
+        if name != classes[k]
+    ]
+    unused = Counter(events.loc[events["y"] < 0, "name"])
+    sizes = np.bincount(used["y"], minlength=len(classes))
+    slips = Counter(
+        {
+            name: n
+            for name, n in unused.most_common()[-MAX_COMPARED:]
+            if any(
+                n < size / 2 and _one_slip(name, c) for c, size in zip(classes, sizes, strict=True)
+            )
+        }
+    )
+    if slips:
+        text = (
+            f"{counted(slips.total(), 'event')} of no class may be mistyped, and went unused: "
+            f"{with_counts(slips)}. Correct the labels to use those trials."
+        )
+        notes.append(Note(Kind.MISTYPED_LABELS, text, tuple(slips), slips.total()))
+    if unused := unused - slips:
+        text = f"Events of no class, not used: {with_counts(unused)}."
+        notes.append(Note(Kind.UNUSED_EVENTS, text, tuple(unused), unused.total()))
+    return notes
+
+
+def _one_slip(name: str, wanted: str) -> bool:
+    """Whether one letter is missing, added, wrong or out of place. Other numbers are other events."""
+    name, wanted = (re.sub(r"[\W_]", "", loose(text)) for text in (name, wanted))
+    letters = [re.sub(r"\d", "", text) for text in (name, wanted)]
+    if name != wanted and (letters[0] == letters[1] or len(letters[1]) < 3):
+        return False
+    if abs(len(name) - len(wanted)) > 1:
+        return False
+    shared = sum(block.size for block in SequenceMatcher(None, name, wanted).get_matching_blocks())
+    return max(len(name), len(wanted)) - shared <= 1
+
+
+def with_counts(counts: Counter[str], limit: int = 40) -> str:
+    """``'left' (12), 'right' (12)``, cut short where there are many names."""
+    common = ", ".join(f"{name[:80]!r} ({n})" for name, n in sorted(counts.most_common(limit)))
+    return common + (f" and {len(counts) - limit} rarer ones" if len(counts) > limit else "")
