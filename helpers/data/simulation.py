@@ -26,6 +26,9 @@ RHYTHMS = np.array(
         [0, 0.4, 1],
     ]
 )
+# How far imagery lowers each rhythm's log amplitude: by the first, plus the second for the right
+# hand or minus it for the left.
+EITHER_HAND, CONTRAST = np.array([[0.6, 0.6, 0, 0, 0, 0], [0.45, -0.45, 0, 0, 0, 0]])
 EYES = np.array([[-0.4, 0.85, -0.3], [0.4, 0.85, -0.3]])
 N_BACKGROUND = 120
 # Source strengths in nAm, and electrode noise in microvolts.
@@ -33,8 +36,8 @@ MU, BETA, BACKGROUND, GAZE, ELECTRODE_NOISE = 50.0, 33.0, 30.0, 210.0, 4.0
 IDLE_GAIN = 3.5
 IMAGERY_SECONDS = 4.1
 # A day's change at drift 1: the cap's turn in degrees and the spread of log gains, which recentring
-# can undo, and the step by which the hand areas' patterns wander, which it cannot.
-CAP_TURN, GAIN_SPREAD, WANDER = 0.9, 0.035, 0.25
+# can undo, and how far a person's way of imagining wanders, which it cannot.
+CAP_TURN, GAIN_SPREAD, WANDER = 0.9, 0.035, 0.2
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,7 @@ def simulate(
     effect : float
         How much mu and beta weaken opposite the imagined hand; 0 for not at all.
     drift : float
-        How much cap position, electrode gains and the hand areas' patterns differ between days.
+        How much cap position, electrode gains and the way of imagining differ between days.
         At 1, yesterday's decoder loses about five points, as on BCI Competition IV 2b.
     eye_movement : float
         How far the eyes turn toward the cue; 0 for not at all. This shows below about 6 Hz.
@@ -129,13 +132,16 @@ def simulate(
     for k, person in enumerate(people):
         days = [np.random.default_rng([seed, k + 1, day + 1]) for day in range(n_sessions)]
         mixings = _mixings(person, drift * person.restlessness, days)[:, picks]
+        contrasts = _contrasts(drift * person.restlessness, days)
         for day, run in np.ndindex(n_sessions, n_runs):
             rng = days[day]
             pairs = rng.permuted(np.tile([0, 1], (trials_per_run // 2 + 1, 1)), axis=1)
             labels = pairs.ravel()[:trials_per_run]
             y[k, day, run] = labels = labels if paired_cues else rng.permutation(labels)
             cues = np.round((0.5 + np.arange(trials_per_run)) * like.pace * like.sfreq)
-            sources = _source_spectra(rng, person, labels, effect, eye_movement, like)
+            sources = _source_spectra(
+                rng, person, labels, contrasts[day], effect, eye_movement, like
+            )
             recording = _record(mixings[day], sources, like.sfreq, band)
             X[k, day, run] = recording[:, cues.astype(int)[:, None] + offsets].swapaxes(0, 1)
 
@@ -183,12 +189,7 @@ def _mixings(person: _Person, drift: float, days: Sequence[np.random.Generator])
     gains = np.exp(
         [GAIN_SPREAD * drift * (rng.normal(size=n_chans) + rng.normal()) for rng in days]
     )
-    # A person imagines a little differently each day than the day before.
-    steps = np.array([rng.spawn(1)[0].standard_normal((2, 3)) for rng in days])
-    wandered = WANDER * drift * (steps.cumsum(axis=0) - steps[0])
-    moments, hands = np.tile(person.moments, (len(days), 1, 1)), slice(len(EYES), len(EYES) + 2)
-    moments[:, hands] = on_sphere(moments[:, hands] + wandered)
-    fields = lead_field(person.positions @ turns, moments @ turns)
+    fields = lead_field(person.positions @ turns, person.moments @ turns)
     gaze = fields[..., : len(EYES)].sum(axis=-1, keepdims=True)
     background = BACKGROUND * fields[..., n_named:]
     # Gaussian sources that share a spectrum are fully described by their covariance at the scalp.
@@ -197,10 +198,18 @@ def _mixings(person: _Person, drift: float, days: Sequence[np.random.Generator])
     return (gains[..., None] * np.concatenate(columns, axis=-1)).astype(np.float32)
 
 
+def _contrasts(drift: float, days: Sequence[np.random.Generator]) -> np.ndarray:
+    """Each day's `CONTRAST`: on later days as strong, but shared otherwise between the hand areas."""
+    steps = np.array([rng.spawn(1)[0].standard_normal(len(RHYTHMS)) for rng in days])
+    steps[0], steps[:, 2:] = 0, 0
+    return on_sphere(CONTRAST + WANDER * drift * steps, np.linalg.norm(CONTRAST))
+
+
 def _source_spectra(
     rng: np.random.Generator,
     person: _Person,
     labels: np.ndarray,
+    contrast: np.ndarray,
     effect: float,
     eyes: float,
     like: Dataset,
@@ -227,10 +236,9 @@ def _source_spectra(
     rhythms[2:] *= IDLE_GAIN
     rhythms *= np.exp(0.25 * fft.irfft(noise(len(RHYTHMS), peak(0, 0.15))))  # waxing and waning
     weakening = effect * person.skill * pulse(0.4, IMAGERY_SECONDS - 0.4, 0.12)
-    for hemisphere, opposite_hand in enumerate([1, 0]):
-        rhythms[hemisphere] *= np.exp(
-            -weakening * np.where(labels[trial] == opposite_hand, 1.05, 0.15)
-        )
+    rhythms *= np.exp(
+        -weakening * (EITHER_HAND[:, None] + np.outer(contrast, 2 * labels[trial] - 1))
+    )
 
     glance = (2 * labels - 1) * eyes * rng.gamma(2, 0.5, len(labels))
     wandering = fft.irfft(noise(1, peak(0, 1.0)))
