@@ -99,10 +99,10 @@ def permutation_test(
     if not y.shape == runs.shape == (len(X),):
         raise ValueError(f"X has {len(X)} trials, but y has shape {y.shape} and runs {runs.shape}.")
     folds = _folds(y, runs)
-    if shuffles is None and within is None:
-        shuffles = fair_shuffles(y, runs, n_permutations, random_state)
-    elif shuffles is None:
+    if shuffles is None and within is not None:
         shuffles = shuffle_within(y, within, n_permutations, random_state)
+    elif shuffles is None:
+        shuffles = fair_shuffles(y, runs, n_permutations, random_state)
     elif np.shape(shuffles)[1:] != y.shape or (np.sort(shuffles) != np.sort(y)).any():
         raise ValueError(
             "Each row of shuffles must hold the labels y, in some order. To have a number of "

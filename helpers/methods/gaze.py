@@ -1,6 +1,5 @@
 """A decoder of eye movements, kept as a control: what it scores, the brain did not earn."""
 
-
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline

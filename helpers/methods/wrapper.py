@@ -58,6 +58,7 @@ class Wrapper(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     @available_if(lambda self: hasattr(self.decoder, "pretrain"))
     def borrow(self, sources: Sequence[Source]) -> Self:
         """`pretrain` on people whose features may have been computed already."""
+        self.__dict__.pop("decoder_", None)
         self.decoder = pretrain_on(clone(self.decoder), sources)
         return self
 
@@ -126,6 +127,7 @@ class Pool:
 
         The labels serve only a decoder that has no features without them, such as CSP.
         """
+        found: np.ndarray | None
         if self._has_head:
             found = self._features
         elif type(self.decoder) is Pipeline and len(self.decoder) > 1:
@@ -151,7 +153,9 @@ class Pool:
 
     @cached_property
     def _features(self) -> np.ndarray:
-        return self._recentred.transform(self.X)
+        # The labelled trials may be of another day, and then have a centre of their own.
+        decoder = self._recentred
+        return np.vstack([decoder.features_, decoder.transform(self.X[self.unlabelled])])
 
     @cached_property
     def _label_free_features(self) -> np.ndarray | None:

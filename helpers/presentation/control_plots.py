@@ -21,6 +21,7 @@ def control_panels(results: pd.DataFrame, scoring: str = "balanced_accuracy") ->
     figure, axes = plt.subplots(
         len(heights), figsize=size, sharex=True, squeeze=False, height_ratios=heights
     )
+    figure.set_layout_engine("constrained")
     for ax, (title, colour) in zip(axes[:, 0], colours(panels).items(), strict=True):
         rows(scores_by(panels[title], "control", scoring=scoring), ax, colour=colour)
         ax.set_title(title, loc="left", parse_math=False)

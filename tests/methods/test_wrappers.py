@@ -59,6 +59,16 @@ def test_with_nothing_to_add_each_is_its_decoder_and_a_refit_forgets(wrapper):
     np.testing.assert_allclose(method.predict_proba(NEW.X), expected, atol=1e-6)
 
 
+def test_labels_from_another_day_keep_their_own_centre():
+    decoder = helpers.BorrowedTangentSpace().pretrain(OTHERS)
+    today = NEW.X[16:] * np.array([9, 1, 1, 5, 1, 1])[:, None]
+    bare, wrapped = (
+        method.fit(NEW.X[:16], NEW.y[:16], today).predict_proba(today)
+        for method in (clone(decoder), DoubtLabels(decoder, "none"))
+    )
+    np.testing.assert_allclose(wrapped, bare, atol=1e-6)
+
+
 def test_a_grid_search_keeps_the_pretraining():
     method = SelfTraining(helpers.BorrowedTangentSpace()).pretrain(OTHERS)
     search = GridSearchCV(method, {"decoder__mirror": [False, True]}, cv=2, error_score="raise")
