@@ -21,7 +21,7 @@ from .methods.baselines import tangent_decoder as tangent_decoder
 from .methods.borrowed import BorrowedTangentSpace as BorrowedTangentSpace
 from .methods.calibration import PriorDecoder as PriorDecoder
 from .methods.calibration import calibrate as calibrate
-from .methods.decoder import load_decoder as load_decoder
+from .methods.decoder_file import load_decoder as load_decoder
 from .methods.eegnet import build_eegnet as build_eegnet
 from .methods.features import covariances as covariances
 from .methods.features import log_bandpower as log_bandpower

@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from helpers.methods.wrapper import Pool, Wrapper, takes_of
+from helpers.methods.borrower import declared_takes
+from helpers.methods.wrapper import Pool, Wrapper
 
 REMEDIES = ("none", "drop", "reweight", "smooth")
 SMOOTHING = 0.2
@@ -63,7 +64,7 @@ class DoubtLabels(Wrapper):
     @property
     def takes(self) -> tuple[str, ...]:
         """What the decoder takes from the new person."""
-        return takes_of(self.decoder)
+        return declared_takes(self.decoder)
 
     def fit(self, X: np.ndarray, y: np.ndarray, unlabelled: np.ndarray | None = None) -> Self:
         """Learn from the labels as the remedy leaves them."""

@@ -1,7 +1,6 @@
 """The folder for derived files, which is safe to delete and never trusted blindly."""
 
 import contextlib
-import hashlib
 import os
 import tempfile
 import warnings
@@ -25,11 +24,6 @@ def cache_folder() -> Path:
     ).expanduser()
 
 
-def code_version(*files: str) -> str:
-    """Going: use `fingerprint`."""
-    return hashlib.sha256(b"".join(Path(file).read_bytes() for file in files)).hexdigest()
-
-
 @contextlib.contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
     """Yield a scratch path that becomes `path` only once it is written whole."""
@@ -45,8 +39,6 @@ def cached_arrays(kind: str, function: Callable[..., Arrays], *arguments: Any) -
 
     A function that reads files must be given their checksums among its arguments.
     """
-    if not callable(function):  # OLD-SIGNATURE
-        return arguments[0]()
     key = fingerprint(function, *arguments)
     if (arrays := load_cached(kind, key)) is None:
         store(kind, key, arrays := function(*arguments))

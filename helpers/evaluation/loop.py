@@ -18,6 +18,7 @@ from helpers.data.trials import Trials
 from helpers.evaluation import lending, splits
 from helpers.evaluation.scoring import Row, score_person
 from helpers.evaluation.splits import WITHIN_A_DAY, Budget, Split
+from helpers.methods.borrower import borrows
 from helpers.progress import progress as progress_bar
 
 SCORES = ["balanced_accuracy", "accuracy", "roc_auc", "n_correct"]
@@ -147,8 +148,8 @@ def evaluate(
     if table.empty:
         raise ValueError(f"Nothing to score: these methods need more labels than {budgets}.")
     mutual = lending.lend_to_each_other(people, lenders)
-    borrows = {name: mutual and hasattr(method, "pretrain") for name, method in methods.items()}
-    table = table.assign(borrows=table["method"].map(borrows), source=trials.source)
+    tied = {name: mutual and borrows(method) for name, method in methods.items()}
+    table = table.assign(borrows=table["method"].map(tied), source=trials.source)
     return _blank_failed_budgets(table.assign(n_classes=len(trials.classes)))
 
 

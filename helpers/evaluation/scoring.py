@@ -16,24 +16,13 @@ from helpers.data.trials import Trials
 from helpers.evaluation.metrics import class_support, recalls, roc_auc
 from helpers.evaluation.oracle import Oracle
 from helpers.evaluation.splits import Split
-from helpers.methods.borrower import Borrower
+from helpers.methods.borrower import Borrower, declared_takes, fewest_labels
 
 Row = dict[str, Any]
 
 
 class PeekingError(ValueError):
     """A method's answer for one test trial depends on the others."""
-
-
-def declared_takes(method: BaseEstimator) -> tuple[str, ...]:
-    """What a method takes from the new person."""
-    takes = getattr(method, "takes", ("labelled",))
-    takes = (takes,) if isinstance(takes, str) else tuple(takes)
-    if not set(takes) <= {"labelled", "unlabelled"}:
-        raise ValueError(f"takes may hold only 'labelled' and 'unlabelled', got {takes}.")
-    if getattr(method, "chooses_labels", False) and len(set(takes)) < 2:
-        raise ValueError(f"To choose labels, take both 'labelled' and 'unlabelled', not {takes}.")
-    return takes
 
 
 def split_off_stateless(method: BaseEstimator, X: np.ndarray) -> tuple[BaseEstimator, np.ndarray]:
@@ -57,8 +46,7 @@ def score_person(model: BaseEstimator, trials: Trials, splits: Sequence[Split]) 
 
     A split that fails gets a ``reason`` in place of scores. Failure at every budget is raised.
     """
-    takes, pretrains = declared_takes(model), hasattr(model, "pretrain")
-    fewest = getattr(model, "min_labels", int("labelled" in takes and not pretrains))
+    takes, fewest = declared_takes(model), fewest_labels(model)
     splits = [split for split in splits if split.budget == "all" or int(split.budget) >= fewest]
     if not splits:
         return []

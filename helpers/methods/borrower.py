@@ -108,9 +108,32 @@ def _spelt_out(value: Any) -> Hashable:
     return repr(value.tolist() if isinstance(value, np.ndarray) else value)
 
 
+def declared_takes(method: BaseEstimator) -> tuple[str, ...]:
+    """What any method takes from the new person."""
+    takes = getattr(method, "takes", "labelled")
+    takes = (takes,) if isinstance(takes, str) else tuple(takes)
+    if not set(takes) <= {"labelled", "unlabelled"}:
+        raise ValueError(f"takes may hold only 'labelled' and 'unlabelled', got {takes}.")
+    if getattr(method, "chooses_labels", False) and len(set(takes)) < 2:
+        raise ValueError(f"To choose labels, take both 'labelled' and 'unlabelled', not {takes}.")
+    return takes
+
+
+def fewest_labels(method: BaseEstimator) -> int:
+    """The smallest budget that any method can work with."""
+    needs_one = "labelled" in declared_takes(method) and not hasattr(method, "pretrain")
+    return getattr(method, "min_labels", int(needs_one))
+
+
+def borrows(method: BaseEstimator) -> bool:
+    """Whether any method learns from other people, and not merely how their trials are laid out."""
+    return hasattr(method, "pretrain") and bool(getattr(method, "borrowing", True))
+
+
 def pretrain_on(method: BaseEstimator, sources: Sequence[Source]) -> BaseEstimator:
-    """Pretrain any method in place, by the shorter way where it is a `Borrower`."""
-    if getattr(type(method), "pretrain", None) is Borrower.pretrain:
+    """Pretrain any method in place, by the shorter way where it can `borrow`."""
+    overridden = isinstance(method, Borrower) and type(method).pretrain is not Borrower.pretrain
+    if hasattr(method, "borrow") and not overridden:
         return method.borrow(sources)
     method.pretrain(Trials.concatenate([source.trials for source in sources]))
     return method

@@ -15,13 +15,14 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, has_fit_para
 
 from helpers.data.trials import Trials
 from helpers.methods.borrowed import BorrowedTangentSpace
-from helpers.methods.borrower import Source, as_sources, pretrain_on
-
-
-def takes_of(decoder: BaseEstimator) -> tuple[str, ...]:
-    """What a decoder takes from the new person."""
-    takes = getattr(decoder, "takes", "labelled")
-    return (takes,) if isinstance(takes, str) else tuple(takes)
+from helpers.methods.borrower import (
+    Source,
+    as_sources,
+    borrows,
+    declared_takes,
+    fewest_labels,
+    pretrain_on,
+)
 
 
 def _decoder_has(name: str) -> Callable[[Any], bool]:
@@ -38,7 +39,12 @@ class Wrapper(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     @property
     def min_labels(self) -> int:
         """The fewest labels a class that the method can work with."""
-        return getattr(self.decoder, "min_labels", int(not hasattr(self.decoder, "pretrain")))
+        return fewest_labels(self.decoder)
+
+    @property
+    def borrowing(self) -> bool:
+        """Whether the decoder learns from other people."""
+        return borrows(self.decoder)
 
     @property
     def classes_(self) -> np.ndarray:
@@ -140,7 +146,7 @@ class Pool:
         return np.reshape(found, (len(self.X), -1))
 
     def _fit_afresh(self, known: np.ndarray, y: np.ndarray, **extra: Any) -> Any:
-        if "unlabelled" in takes_of(self.decoder):
+        if "unlabelled" in declared_takes(self.decoder):
             extra["unlabelled"] = np.delete(self.X, known, axis=0)
         # An ordinary clone would make a decoder of the user's own forget its pretraining.
         fitted = (copy.deepcopy if hasattr(self.decoder, "pretrain") else clone)(self.decoder)

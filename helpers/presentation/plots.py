@@ -33,7 +33,7 @@ def rows(
 
     `chance` and `n_trials`, one person's, place the chance band; `person_scores` carry their own.
     """
-    named = {name: pd.Series(own) for name, own in scores.items()}
+    named = dict(scores.items())
     ax = _rows({name: (own, estimate(own, (0, 1))) for name, own in named.items()}, ax, colour)
     ax.set_xlabel(_mark_chance(ax, [*named.values()], chance, n_trials, vertical=True))
     return ax

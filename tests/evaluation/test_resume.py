@@ -50,8 +50,8 @@ def modules(tmp_path, monkeypatch):
 
 
 def test_a_sweep_resumes_but_not_with_other_settings_or_data():
-    def sweep(trials, C=1.0, **options):
-        method = {"m": helpers.BorrowedTangentSpace(C=C)}
+    def sweep(trials, mirror=True, **options):
+        method = {"m": helpers.BorrowedTangentSpace(mirror=mirror)}
         return helpers.evaluate(method, trials, [0, "all"], resume=True, **options)
 
     begun = set(sweep(SMALL, subjects=[1])["seconds"])  # a stored row brings its timing along
@@ -59,7 +59,7 @@ def test_a_sweep_resumes_but_not_with_other_settings_or_data():
     assert begun < set(whole["seconds"])
     pd.testing.assert_frame_equal(sweep(SMALL), whole)
     third_changed = replace(SMALL, y=(SMALL.y + (SMALL.metadata["subject"] == 3)) % 2)
-    for changed in sweep(SMALL, C=2.0), sweep(third_changed), sweep(SMALL, random_state=1):
+    for changed in sweep(SMALL, mirror=False), sweep(third_changed), sweep(SMALL, random_state=1):
         assert not begun & set(changed["seconds"])
 
 
