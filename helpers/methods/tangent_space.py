@@ -1,36 +1,46 @@
 """The tangent space at the training trials' Riemannian mean, without importing pyRiemann."""
 
-from typing import Self
+from collections.abc import Callable
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from helpers.methods.recentring import Centre, matrix_function
+from helpers.methods.recentring import Centre, flatten, matrix_function
 
-ANCHOR_TRIALS = 100
-TOLERANCE = 1.0
+#: How near the Riemannian mean is near enough, where trials lie some 2 to 10 from it.
+TOLERANCE = 0.2
 MAX_STEPS = 10
 
 
 class TangentSpace(TransformerMixin, BaseEstimator):
     """pyRiemann's ``TangentSpace`` with a rough mean, whose further digits cost most of the time.
 
-    The mean only anchors the map, so its search stops early and uses an even sample of the trials.
-    (trials, channels, channels) gives (trials, channels × (channels + 1) / 2).
+    The search starts midway between the arithmetic and harmonic means, which is seldom far enough
+    off to need a step. (trials, channels, channels) gives (trials, channels × (channels + 1) / 2).
     """
 
-    def fit(self, X: np.ndarray, y: np.ndarray | None = None) -> Self:
+    def fit(self, X: np.ndarray, y: Any = None) -> Self:
         """Find the mean of the covariances `X`. The labels are not used."""
-        sample = X[:: -(-len(X) // ANCHOR_TRIALS)]
-        self.centre_ = Centre.of(sample)
-        for _ in range(MAX_STEPS):
-            step = matrix_function(self.centre_.recentre(sample), np.log).mean(axis=0)
-            root = matrix_function(self.centre_.mean, np.sqrt)
-            self.centre_ = Centre(root @ matrix_function(step, np.exp) @ root)
-            if np.linalg.norm(step) <= TOLERANCE:
-                break
+        self.fit_transform(X)
         return self
+
+    def fit_transform(self, X: np.ndarray, y: Any = None) -> np.ndarray:
+        """`fit` and `transform` in one, since the search ends with the vectors in hand."""
+        arithmetic, harmonic = Centre.of(X), np.linalg.inv(np.linalg.inv(X).mean(axis=0))
+        centre = _moved(arithmetic, arithmetic.recentre(harmonic), np.sqrt)
+        for _ in range(MAX_STEPS):
+            self.centre_, logarithms = centre, matrix_function(centre.recentre(X), np.log)
+            if np.linalg.norm(step := logarithms.mean(axis=0)) <= TOLERANCE:
+                break
+            centre = _moved(centre, step, np.exp)
+        return flatten(logarithms)
 
     def transform(self, X: np.ndarray) -> np.ndarray:
         """Each covariance as a vector."""
         return self.centre_.tangent_vectors(X)
+
+
+def _moved(centre: Centre, step: np.ndarray, function: Callable) -> Centre:
+    root = centre.mean @ centre.whitening
+    return Centre(root @ matrix_function(step, function) @ root.T)

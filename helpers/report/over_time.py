@@ -21,6 +21,7 @@ MAX_WINDOWS = 22
 WORK = 6e5  # trials × channels² in each window
 LEAST_TRIALS = 120
 MOST_TRIALS = 1500
+FILTER_SECONDS = 0.5  # kept on either side of what is decoded, for the filter to settle
 SLACK_SECONDS = 0.02  # a window's ends fall on samples
 
 
@@ -76,10 +77,11 @@ def look_elsewhere(person: Person, design: Design, plan: Plan) -> Elsewhere:
 
     def decode_in(looks: list[Look], n_trials: float) -> dict[Look, Result]:
         effect, band, _ = looks[0]
-        early = min(look.window[0] for look in looks) < start - SLACK_SECONDS
-        late = max(look.window[1] for look in looks) > stop + SLACK_SECONDS
+        begin, end = looks[0].window[0], looks[-1].window[1]
+        early, late = begin < start - SLACK_SECONDS, end > stop + SLACK_SECONDS
         own = design.only((lead | (not early)) & (tail | (not late))).at_most(n_trials)
-        trials, own = own.folded(person.wide).filter(band), own.on_its_own()
+        around = crop_to(person.wide, (begin - FILTER_SECONDS, end + FILTER_SECONDS))
+        trials, own = own.folded(around).filter(band), own.on_its_own()
         parts = ((look, crop_to(trials, look.window)) for look in looks)
         return {
             look: decode(decoder_for(effect, part), part, own, effect.scoring)

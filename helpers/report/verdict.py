@@ -16,6 +16,7 @@ from helpers.report.analysis import Evidence, Findings, Group
 from helpers.report.cautions import Caution
 from helpers.report.days import Drift
 from helpers.report.decoding import Result
+from helpers.report.design import Design
 from helpers.report.over_time import Lead
 from helpers.report.plan import ALPHA, EVOKED, RHYTHMS
 from helpers.report.reading.notes import Note
@@ -87,7 +88,7 @@ def person_verdict(found: Findings) -> Verdict:
     elif found.significant:
         _add_curve(verdict, found)
     elif not _add_null(verdict, found):
-        verdict.steps.append(_trials_needed(found, found.design.n_independent))
+        verdict.steps.append(_after_nothing(found, found.design))
     _add_drift(verdict, found)
     return verdict
 
@@ -220,8 +221,17 @@ def _add_null(verdict: Verdict, found: Evidence) -> bool:
     if windows := [look.window for look in found.elsewhere.after_cue]:
         looks.insert(0, f"shorter windows from {seconds((windows[0][0], windows[-1][1]))}")
     tried = {found.plan.effect, *(look.effect for look in found.elsewhere.others)}
-    untried = ["other bands", "later times", "effects too small for this many trials"]
-    untried[:0] = [f"the {other.name}" for other in (RHYTHMS, EVOKED) if other not in tried]
+    end = max([found.window, *windows], key=lambda window: window[1])
+    untried = [
+        "other bands",
+        f"times after {numbers(end)[1]} s",
+        "effects too small for these data",
+    ]
+    untried[:0] = [
+        f"the {other.name}{' (--evoked)' * (other is EVOKED)}"
+        for other in (RHYTHMS, EVOKED)
+        if other not in tried
+    ]
     leads = found.elsewhere.leads()
     verdict.findings.append(
         f"That does not rule an effect out. The test looked at the {found.plan.effect.name} at "
@@ -233,10 +243,10 @@ def _add_null(verdict: Verdict, found: Evidence) -> bool:
     if leads:
         ocular = set(wary.suspect_controls(found)) & {wary.EYES, wary.FRONTAL}
         verdict.steps.append(
-            f"Fix {_options(leads[0])} now, and test it on a new recording. On this one it was "
-            f"chosen after looking, so its p-value would flatter it. {see_lesson(3)}"
-            + " The lead may be the eyes."
+            "The lead may come from the eyes. "
             * bool(ocular)
+            + f"Test the lead on a new recording, with {_options(leads[0])}. On this one it was "
+            f"chosen after looking, so a p-value would flatter it. {see_lesson(3)}"
         )
     return bool(leads)
 
@@ -249,11 +259,16 @@ def _options(lead: Lead) -> str:
     return " ".join(options) or "the default options"
 
 
-def _trials_needed(found: Findings, n_independent: float) -> str:
+def _after_nothing(found: Findings, design: Design) -> str:
     """Whether an accuracy worth finding would have been found, and if not, what that would take."""
+    if found.plan.effect is RHYTHMS and design.n_overlapping > len(found.y) / 2:
+        return (
+            "The cues come faster than the window, so each trial holds its neighbours too. Shorten "
+            f"--window, or use --evoked for a response such as the P300. {see_lesson(3)}"
+        )
     chance, worth = found.chance, found.chance + WORTH_FINDING
     spread = stats.norm.ppf([1 - ALPHA, POWER]) @ np.sqrt([p * (1 - p) for p in (chance, worth)])
-    needed = (spread / WORTH_FINDING) ** 2 * len(found.y) / n_independent
+    needed = (spread / WORTH_FINDING) ** 2 * len(found.y) / design.n_independent
     if needed <= len(found.y):
         return (
             f"Check the events, the electrodes and the task before recording more: a true accuracy "
@@ -277,5 +292,9 @@ def _people_needed(group: Group) -> str:
     if group.significant and low > small + 0.01:
         needed = people_needed(low - group.chance, spread)
         text += f"; one of {low:.0%}, the low end of this result, would need {needed}"
+    elif not group.significant and (seen := group.result.score.accuracy) > small + 0.01:
+        text += (
+            f"; one of {seen:.0%}, as here, would need {people_needed(seen - group.chance, spread)}"
+        )
     rough = " So few people make that a rough guide." * (len(group.people) < FEWEST_PEOPLE)
     return f"{text}.{rough} {see_lesson(3)}"
