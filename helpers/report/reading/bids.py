@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -102,18 +101,6 @@ class Dataset:
                 if Path(row.get(column, "")).stem == wanted and not pd.isna(date):
                     return date.to_pydatetime()
         return None
-
-
-def tasks_to_choose_from(labels_by_person: Sequence[set[str]], asked: Sequence[str]) -> list[str]:
-    """The task labels that would be pooled although the user did not ask for that."""
-    labels = sorted(set().union(*labels_by_person))
-    if not asked and len({label.partition("_")[0] for label in labels}) > 1:
-        return labels
-    for own in labels_by_person:
-        tasks = [label.partition("_")[0] for label in own]
-        if any(tasks.count(label.partition("_")[0]) > 1 and label not in asked for label in own):
-            return labels
-    return []
 
 
 def _read_tsv(path: Path | None) -> pd.DataFrame:

@@ -21,6 +21,7 @@ from helpers.report.reading.events import (
     channel_events,
     event_table,
     join_events,
+    plain_name,
     trigger_steps,
 )
 from helpers.report.reading.kinds import Channel, Role, Sorter, role_of_type
@@ -63,13 +64,30 @@ def _open(path: Path) -> mne.io.BaseRaw | mne.BaseEpochs:
         try:
             return mne.io.read_raw_eeglab(path)
         except TypeError:  # MNE's answer to a file of several trials
-            return mne.read_epochs_eeglab(path)
+            return _open_eeglab_epochs(path)
     if name.endswith(".cnt"):  # two makers use this ending
         with path.open("rb") as file:
             if file.read(4) in (b"RIFF", b"RF64"):
                 optional_reader("antio", path.name)
                 return mne.io.read_raw_ant(path)
     return mne.io.read_raw(path)
+
+
+def _open_eeglab_epochs(path: Path) -> mne.BaseEpochs:
+    """Name each trial by its events at time zero; MNE would join all that fall within it."""
+    from mne.io.eeglab.eeglab import _bunchify, _check_load_mat
+
+    header, names = _check_load_mat(path, None, preload=False), []
+    size = header.trials * header.nbchan * header.pnts
+    limits.check_limit(path.name, size, "values", limits.MAX_VALUES, "Resample or crop the trials.")
+    for trial in _bunchify(header.get("epoch", [])):
+        types = np.atleast_1d(np.array(trial.eventtype, object))
+        distances = np.abs(np.ravel(trial.eventlatency).astype(float))
+        locking = types[distances <= min(distances, default=0)]
+        names.append("/".join(dict.fromkeys(map(plain_name, locking))) or "no event")
+    codes, found = pd.factorize(np.array(names or ["no event"] * header.trials))
+    events = np.c_[np.arange(len(codes)) * int(header.pnts), 0 * codes, codes + 1]
+    return mne.read_epochs_eeglab(path, events, {str(name): k + 1 for k, name in enumerate(found)})
 
 
 def _stored_units(path: Path, raw: mne.io.BaseRaw) -> list[str | None]:

@@ -195,7 +195,8 @@ def _channel_notes(channels: list[Channel], eeg: list[str], dropped: dict[str, s
     if presumed := [name for name in eeg if name in unknown]:
         text = (
             f"Nothing says what {listing(presumed, 32)} recorded. They were decoded as EEG, but a "
-            "motion sensor or a muscle among them could carry the class. Name the EEG with --eeg."
+            "motion sensor or a muscle among them could carry the class. Name the EEG with --eeg, or a "
+            "table's columns with --columns."
         )
         notes.append(Note(Kind.UNKNOWN_CHANNELS, text, tuple(presumed)))
     for why, names in _by_reason(dropped).items():

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +17,7 @@ from helpers.report.reading.kinds import DECODED, Channel, Role, Sorter
 from helpers.report.reading.notes import Note
 from helpers.report.reading.recording import Recording
 from helpers.report.reading.refusal import InputError
-from helpers.report.reading.tables import Table, column_key, read_table
+from helpers.report.reading.tables import Layout, Table, column_key, read_table
 from helpers.report.reading.timestamps import PAUSE_SECONDS, mean_step, same_rate, stamped_clock
 
 STATED_RATE = re.compile(
@@ -35,7 +34,14 @@ def read_samples(path: Path, sort: Sorter, triggers: bool) -> Recording:
     """Read a table that has a column a channel and a row a sample."""
     options = sort.options
     limits.check_loadable(path, limits.MAX_TABLE_MB)
-    table = read_table(path, partial(find_layout, path.name), options.encoding)
+
+    def checked_layout(head: list[str]) -> Layout:
+        layout = find_layout(path.name, head)
+        names = options.columns or layout.header
+        sort(path.name, [Channel(name) for name in names])  # refuses too many, before the rows
+        return layout
+
+    table = read_table(path, checked_layout, options.encoding)
     channels = sort(path.name, name_columns(table, options.columns))
     eeg = [k for k, channel in enumerate(channels) if channel.role in DECODED]
     markers = [k for k, channel in enumerate(channels) if channel.role is Role.TRIGGER]

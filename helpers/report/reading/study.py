@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
 import mne
 import numpy as np
 
-from helpers.data.trials import Span, Trials
-from helpers.report.reading import bids, limits, signal
+from helpers.data.trials import Trials
+from helpers.report.reading import bids, limits, sizes
+from helpers.report.reading.choosing import check_tasks_apart, choose_files
 from helpers.report.reading.classes import check_classes, event_notes, with_counts
-from helpers.report.reading.cutting import Part, cues, cut_recording, picks_of, take_epochs
+from helpers.report.reading.cutting import Part, cues, cut_recording, take_epochs
 from helpers.report.reading.days import Slot, schedule
 from helpers.report.reading.events import join_events
 from helpers.report.reading.files import File, as_list, find_files
@@ -53,7 +53,7 @@ class Study:
     options: ReadOptions
     inputs: list[Path] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
-    runs: dict[Any, list[Run]] = field(default_factory=lambda: defaultdict(list))
+    runs: dict[Any, list[Run]] = field(default_factory=dict)
 
     @property
     def classes(self) -> Sequence[str]:
@@ -80,7 +80,8 @@ class Study:
 
     def n_values(self) -> int:
         """The size of everyone's trials in the window, at most."""
-        return sum(_n_values(runs, self.options.span, self.options) for runs in self.runs.values())
+        sources = [run.source for runs in self.runs.values() for run in runs]
+        return sizes.n_values(sources, self.options.span, self.options)
 
     def leave_out(self, subject: Any, why: str) -> None:
         """Note that a person has no trials."""
@@ -92,36 +93,40 @@ def open_study(data: Any, options: ReadOptions) -> Study:
     """Read the headers and events of `data`: paths, MNE Raw or Epochs, or `Trials`."""
     items = as_list(data)
     options = replace(options, classes=options.classes or _own_classes(items))
-    study = Study(options)
     found = find_files(items, options)
-    files = _with_event_tables(_chosen(found, study), options.events)
+    files, notes = choose_files(found, options)
+    study = Study(options, notes=notes)
     paths = [path for file in files for path in (file.content, file.events)]
     study.inputs = [path for path in paths if isinstance(path, Path)]
     first = files[0].content
     unnamed = Path(files[0].name).stem if isinstance(first, Path) else 1
-    expected = dict.fromkeys(file.subject or unnamed for file in files)
-    for subject, n in Counter(file.subject or unnamed for file in files).items():
+    expected = Counter(file.subject or unnamed for file in files)
+    for subject, n in expected.items():
         advice = "Give fewer, or say whose they are with --people."
         limits.check_limit(f"The person {subject}", n, "files", limits.MAX_FILES_A_PERSON, advice)
 
-    runs, failed = _open_files(files, unnamed, len(expected) > 1, study)
+    runs, failed = _open_files(files, unnamed, len(expected) > 1, options)
     _check_named_channels(runs, options)
     events = Counter(name for _, run in runs for name in run.source.events["name"])
     check_classes(events, {y for _, run in runs for y in cues(run.source)["y"]}, options.classes)
     _sort_runs(runs, failed, study)
     for subject, own in study.runs.items():
-        _check_sizes(subject, own, options)
+        sizes.check_sizes(subject, [run.source for run in own], options)
+    _note_the_absent(items, found, study)
+    return study
 
+
+def _note_the_absent(items: list[Any], found: list[File], study: Study) -> None:
+    """Note those whose every file was left out, and those whom BIDS lists without any."""
     mentioned = {*study.runs, *(note.subject for note in study.notes)}
     for subject in dict.fromkeys(file.subject for file in found if file.subject):
         if subject not in mentioned:
             study.leave_out(subject, "They have no recording of the tasks and runs chosen.")
-    for item in items if not options.people else ():
+    for item in items if not study.options.people else ():
         if isinstance(item, Path) and (item / bids.DESCRIPTION).is_file():
             for subject in bids.Dataset(item).people():
                 if subject not in {file.subject for file in found}:
                     study.leave_out(subject, "The data set holds no EEG recording of theirs.")
-    return study
 
 
 def _own_classes(items: list[Any]) -> Sequence[str]:
@@ -133,67 +138,8 @@ def _own_classes(items: list[Any]) -> Sequence[str]:
     return ()
 
 
-def _chosen(files: list[File], study: Study) -> list[File]:
-    """The files that the options keep. An option that names nothing is a slip, and refused."""
-
-    def is_task(file: File, task: str) -> bool:
-        # A name that is some files' whole label means only those, not their variants too.
-        whole = any(other.task == task for other in files)
-        return task == (file.task if whole else file.task.partition("_")[0])
-
-    def is_run(file: File, run: str) -> bool:
-        if file.run is not None and file.run.lstrip("0") == run.removeprefix("run-").lstrip("0"):
-            return True
-        return run in (file.name, Path(file.name).name, Path(file.name).stem) or fnmatch(
-            file.name, run
-        )
-
-    options = study.options
-    for task in options.task:
-        if not any(is_task(file, task) for file in files):
-            tasks = listing(sorted({file.task for file in files} - {""})) or "none is named"
-            raise InputError(f"--task names {task!r}; the tasks are: {tasks}.")
-    for run in options.exclude_runs:
-        if not any(is_run(file, run) for file in files):
-            runs = listing(list(dict.fromkeys(file.run or file.name for file in files)))
-            raise InputError(f"--exclude-runs names {run!r}; the runs are: {runs}.")
-    in_task = {
-        label
-        for label in {f.task for f in files}
-        for task in options.task
-        if is_task(File(None, "", task=label), task)
-    }
-    left_out, chosen = defaultdict(list), []
-    for file in files:
-        if file.subject == "":
-            left_out[Kind.FILE_LEFT_OUT, "whose path does not fit --people"].append(file.name)
-        elif options.task and file.task not in in_task:
-            left_out[Kind.NOT_CHOSEN, f"of the task {file.task}, by --task"].append(file.name)
-        elif run := next((run for run in options.exclude_runs if is_run(file, run)), ""):
-            left_out[Kind.NOT_CHOSEN, f"of the run {run}, by --exclude-runs"].append(file.name)
-        else:
-            chosen.append(file)
-    for (kind, why), names in left_out.items():
-        text = f"Left out {counted(len(names), 'file')} {why}: {listing(names, 3)}."
-        study.notes.append(Note(kind, text, tuple(names), len(names)))
-    if not chosen:
-        raise InputError(" ".join(["No recording is left.", *map(str, study.notes)]))
-    return chosen
-
-
-def _with_event_tables(files: list[File], tables: Sequence[Path]) -> list[File]:
-    if tables and len(tables) != len(files):
-        raise InputError(
-            f"--events needs one table a recording, in the same order: got {len(tables)} "
-            f"for {len(files)}."
-        )
-    if missing := [table for table in tables if not table.is_file()]:
-        raise InputError(f"There is no file {missing[0]}.")
-    return [replace(f, events=table) for f, table in zip(files, tables, strict=False)] or files
-
-
 def _open_files(
-    files: list[File], unnamed: Any, group: bool, study: Study
+    files: list[File], unnamed: Any, group: bool, options: ReadOptions
 ) -> tuple[list[tuple[Any, Run]], list[tuple[Any, File, str]]]:
     """Each person's runs; and in a `group`, the files that cannot be read, with why."""
     runs: list[tuple[Any, Run]] = []
@@ -201,7 +147,7 @@ def _open_files(
     n_trials: Counter[Any] = Counter()
     for file in files:
         try:
-            source = file.open(study.options)
+            source = file.open(options)
         except InputError as error:
             if isinstance(error, LimitError) or not group:
                 raise
@@ -215,7 +161,7 @@ def _open_files(
         for subject, own in _by_person(run, unnamed):
             runs.append((subject, own))
             n_trials[subject, file.task] += len(cues(own.source))
-            _check_trials(subject, n_trials[subject, file.task])
+            sizes.check_trials(subject, n_trials[subject, file.task])
     if not runs:
         raise InputError(failed[0][2])
     return runs, failed
@@ -258,14 +204,9 @@ def _sort_runs(
     """Give the study the runs that hold a class, and a note of all the others."""
     for subject, run in runs:
         if len(cues(run.source)):
-            study.runs[subject].append(run)
-    study.runs = dict(study.runs)
+            study.runs.setdefault(subject, []).append(run)
     labels = [{run.file.task for run in own} for own in study.runs.values()]
-    if tasks := bids.tasks_to_choose_from(labels, study.options.task):
-        raise InputError(
-            f"The classes occur in several tasks: {listing(tasks)}. Choose one with --task, or "
-            "name several to pool them."
-        )
+    check_tasks_apart(labels, study.options.task)
     used = set().union(*labels)
     other_tasks, unused = defaultdict(list), list(failed)
     for subject, run in runs:
@@ -290,41 +231,6 @@ def _sort_runs(
             study.leave_out(subject, why)
 
 
-def _check_trials(subject: Any, n: int) -> None:
-    advice = "Give fewer files, or say whose they are with --people."
-    limits.check_limit(f"The person {subject}", n, "trials", limits.MAX_TRIALS, advice)
-
-
-def _n_values(runs: list[Run], span: Span, options: ReadOptions) -> int:
-    """The size of one person's trials over `span`; those that are already cut are read whole."""
-    total = 0
-    for source in (run.source for run in runs):
-        if isinstance(source, Epoched):
-            n_times = source.n_times
-        else:
-            rate = source.sfreq / signal.decimation(source.sfreq, options)
-            n_times = round((span[1] - span[0]) * rate) + 1
-        total += len(cues(source)) * sum(map(len, picks_of(source))) * n_times
-    return total
-
-
-def _check_sizes(subject: Any, runs: list[Run], options: ReadOptions) -> None:
-    """Refuse a person whose trials, or whose covariances, would not fit in memory."""
-    whose, most = f"The person {subject}", limits.MAX_VALUES
-    n_trials = sum(len(cues(run.source)) for run in runs)
-    _check_trials(subject, n_trials)
-    fewer = "Give fewer files, or choose channels with --eeg"
-    size = n_trials * len(picks_of(runs[0].source)[0]) ** 2
-    limits.check_limit(whose, size, "values of covariance", most, f"{fewer}.")
-    size = _n_values(runs, (min(options.span[0], options.context[0]), options.span[1]), options)
-    limits.check_limit(whose, size, "values in trials", most, f"{fewer}, or shorten --window.")
-    for source in (run.source for run in runs):
-        if isinstance(source, Recording):
-            n_times = np.diff(source.clock.edges).max() / signal.decimation(source.sfreq, options)
-            size = n_times * sum(map(len, picks_of(source)))
-            limits.check_limit(source.name, size, "values", most, "Split it into runs.")
-
-
 def _read_person(subject: Any, runs: list[Run], options: ReadOptions) -> Person:
     sources = [run.source for run in runs]
     check_alike(sources)
@@ -332,9 +238,7 @@ def _read_person(subject: Any, runs: list[Run], options: ReadOptions) -> Person:
     notes += event_notes(join_events([source.events for source in sources]), options.classes)
     waits = [np.diff(np.unique(cues(s)["time"])) for s in sources if isinstance(s, Recording)]
     pace = round(float(np.median(np.hstack(waits))), 3) if any(map(len, waits)) else None
-    start, stop = min(options.span[0], options.context[0]), options.span[1]
-    longer = start, max(stop, min(pace or stop, options.context[1]))
-    context = longer if _n_values(runs, longer, options) <= limits.MAX_VALUES / 2 else (start, stop)
+    context = sizes.context_that_fits(sources, pace, options)
     all_name_one = all(c.unit for s in sources for c in s.channels if c.role in DECODED)
 
     parts = []

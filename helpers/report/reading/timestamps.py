@@ -129,7 +129,7 @@ def _gaps(
     threshold = max(0.6 * period, 2 * jitter, 1.5 * rounding)
     rises = np.flatnonzero(np.diff(least_to_come) > threshold) + 1
     # The slack alone lifts the delay over a long burst, so the samples in it are allowed for.
-    held = rises - np.searchsorted(least_to_come, least_to_come[rises - 1])
+    held = np.searchsorted(least_to_come, least_to_come[rises], "right") - rises
     return rises[np.diff(least_to_come)[rises - 1] > threshold + 2 * slack * period * held]
 
 
