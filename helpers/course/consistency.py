@@ -48,7 +48,7 @@ class Consistency(EEGNetTransfer):
         steps: int = 20,
         lr: float = 1e-3,
         augment: Sequence[str] = (),
-        pretrain_steps: int = 400,
+        pretrain_steps: int = 200,
         pretrain_augment: Sequence[str] = ("mirror",),
         align: bool = True,
         channels: str | Sequence[str] | None = None,

@@ -50,10 +50,10 @@ class LongerPretraining(EEGNetTransfer):
 
     def __init__(
         self,
-        meta_steps: int = 150,
+        meta_steps: int = 100,
         steps: int = 20,
         lr: float = 1e-3,
-        pretrain_steps: int = 400,
+        pretrain_steps: int = 200,
         mirror: bool = True,
         align: bool = True,
         channels: str | Sequence[str] | None = None,

@@ -64,7 +64,7 @@ class PretextEEGNet(EEGNetTransfer):
 
     def __init__(
         self,
-        pretrain_steps: int = 400,
+        pretrain_steps: int = 200,
         align: bool = True,
         channels: str | Sequence[str] | None = None,
         random_state: int = 0,

@@ -4,25 +4,29 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-import skorch
-import torch
 from sklearn.base import clone
-from skorch.callbacks import Callback, EarlyStopping, PassthroughScoring
-from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
-from torch.utils.data import BatchSampler, DataLoader, RandomSampler, SequentialSampler
 
-from helpers.methods.eegnet_layers import Spectra
-from helpers.methods.fast_eegnet import FastEEGNet
-from helpers.methods.quiet_braindecode import EEGClassifier, default_head
-from helpers.methods.training import (
-    Augmentation,
-    as_tensor,
-    batches,
-    default_device,
-    minimise,
-    seeded,
-)
+from helpers.extras import optional_imports
+
+with optional_imports():
+    import skorch
+    import torch
+    from skorch.callbacks import Callback, EarlyStopping, PassthroughScoring
+    from torch import Tensor, nn
+    from torch.nn.functional import cross_entropy
+    from torch.utils.data import BatchSampler, DataLoader, RandomSampler, SequentialSampler
+
+    from helpers.methods.eegnet_layers import Spectra
+    from helpers.methods.fast_eegnet import FastEEGNet
+    from helpers.methods.quiet_braindecode import EEGClassifier, default_head
+    from helpers.methods.training import (
+        Augmentation,
+        as_tensor,
+        batches,
+        default_device,
+        minimise,
+        seeded,
+    )
 
 MOST_PREPARED = 2**26  # values; a larger training set is transformed batch by batch
 
@@ -161,6 +165,10 @@ class SeededEEGClassifier(EEGClassifier):
             sampler=BatchSampler(order, size, drop_last=False),
             collate_fn=tuple,
         )
+
+    def _set_training(self, training: bool = True) -> None:
+        if any(layer.training != training for layer in self.module_.modules()):  # quicker to ask
+            super()._set_training(training)
 
     def infer(self, x: Any, **fit_params: Any) -> Any:
         if isinstance(x, Spectra):

@@ -1,7 +1,7 @@
 """EEGNet's layers as few passes over the data as possible, for one network or several at once.
 
 Maps have shape (trials, maps, times). Weights have a first axis of networks, and `Owners` says
-which network each trial belongs to. Two backward passes are written out, because autograd's
+which network each trial belongs to. The backward passes are written out, because autograd's
 versions copy the maps several times more.
 """
 
@@ -9,42 +9,58 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import torch
 from scipy.fft import next_fast_len
 from torch import Tensor
 from torch.autograd.function import Function, once_differentiable
 from torch.fft import irfft, rfft
-from torch.nn.functional import pad
+from torch.nn.functional import one_hot, pad
 
 
 class Owners:
     """A batch in which the first ``sizes[0]`` trials are the first network's, and so on."""
 
     def __init__(self, sizes: Sequence[int], device: Any) -> None:
-        self.sizes = list(sizes)
-        self._counts = torch.tensor(self.sizes, device=device)
-        self._index = torch.repeat_interleave(self._counts) if len(sizes) > 1 else None
+        self.n_networks = len(sizes)
+        self.counts = torch.tensor(sizes, dtype=torch.float32, device=device).view(-1, 1, 1)
+        if self.n_networks > 1:
+            self._index = torch.repeat_interleave(torch.tensor(sizes, device=device))
+            self._members = one_hot(self._index, self.n_networks).T.float()
 
     def spread(self, of_networks: Tensor) -> Tensor:
         """(networks, ...) as something that broadcasts against (trials, ...)."""
-        return of_networks if self._index is None else of_networks.index_select(0, self._index)
+        return of_networks.index_select(0, self._index) if self.n_networks > 1 else of_networks
 
     def sum(self, of_trials: Tensor) -> Tensor:
         """(trials, ...) summed to (networks, ...)."""
-        if self._index is None:
+        if self.n_networks == 1:
             return of_trials.sum(0, keepdim=True)
-        zeros = of_trials.new_zeros(len(self.sizes), *of_trials.shape[1:])
-        return zeros.index_add_(0, self._index, of_trials)
+        sums = self._members @ of_trials.reshape(len(of_trials), -1)
+        return sums.view(-1, *of_trials.shape[1:])
 
     def mean(self, of_trials: Tensor) -> Tensor:
         """(trials,) averaged to (networks,)."""
-        return self.sum(of_trials) / self._counts
+        return self.sum(of_trials) / self.counts.flatten()
 
-    def count(self, per_trial: int) -> Tensor:
-        """How many values each network has, shape (networks, 1, 1)."""
-        return self._counts.view(-1, 1, 1) * per_trial
+
+class Statistics(NamedTuple):
+    """A batch norm's running `mean` and `variance`, each (networks, maps, 1), and its settings.
+
+    With a `momentum` of None the layer uses these. Otherwise it uses the batch's own.
+    """
+
+    mean: Tensor
+    variance: Tensor
+    eps: float
+    momentum: float | None
+
+    def track(self, mean: Tensor, variance: Tensor, count: Tensor) -> None:
+        """Move toward the statistics of a batch of `count` values."""
+        if self.momentum:
+            self.mean.lerp_(mean.detach(), self.momentum)
+            self.variance.lerp_(variance.detach() * (count / (count - 1)), self.momentum)
 
 
 @cache
@@ -119,84 +135,107 @@ def _cumsum_diagonals(squares: Tensor) -> Tensor:
     return skewed.cumsum(1).flatten(1)[:, :-n].unflatten(1, (n, 2 * n))[..., :n]
 
 
-def mix(weights: Tensor, x: Tensor, owners: Owners) -> Tensor:
-    """Each trial of `x` multiplied from the left by its own network's matrix."""
-    # With the long axis inside, this way round is the quicker one for the weights' gradient.
-    return torch.bmm(owners.spread(weights.mT.contiguous()).expand(len(x), -1, -1).mT, x)
+class Mix(Function):
+    """``Mix.apply(x, weights, owners)``: each trial multiplied by its own network's matrix."""
+
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, weights: Tensor, owners: Owners) -> Tensor:
+        matrices, ctx.owners = owners.spread(weights).expand(len(x), -1, -1), owners
+        ctx.save_for_backward(x, matrices)
+        return matrices.bmm(x)
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        x, matrices = ctx.saved_tensors
+        of_x = matrices.mT.bmm(grad) if ctx.needs_input_grad[0] else None
+        return of_x, ctx.owners.sum(x.bmm(grad.mT)).mT, None  # twice as quick as grad @ x.mT
 
 
 class Filter(Function):
     """Each map through its own kernel, as a padded depthwise convolution does, by FFT.
 
-    ``Filter.apply(maps, kernels, n_times, owners)`` takes signals, or their complex spectra.
-    """
-
-    @staticmethod
-    def forward(ctx: Any, maps: Tensor, kernels: Tensor, n_times: int, owners: Owners) -> Tensor:
-        n_taps = kernels.shape[-1]
-        n_fft = _fft_length(n_times, n_taps)
-        spectra = maps if maps.is_complex() else rfft(maps, n_fft)
-        response = rfft(pad(kernels, (0, n_fft - n_taps)).roll(-(n_taps // 2), -1))
-        ctx.save_for_backward(spectra, response)
-        ctx.rest = n_fft, n_taps, n_times, owners, maps.is_complex()
-        filtered = irfft(spectra * owners.spread(response.conj().resolve_conj()))
-        return filtered[..., : filtered_length(n_times, n_taps)]
-
-    @staticmethod
-    @once_differentiable
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor, None, None]:
-        spectra, response = ctx.saved_tensors
-        n_fft, n_taps, n_times, owners, took_spectra = ctx.rest
-        grad = rfft(grad, n_fft)
-        correlation = irfft(owners.sum(grad.conj() * spectra))
-        of_kernels = correlation.roll(n_taps // 2, -1)[..., :n_taps]
-        if not took_spectra:
-            return irfft(grad.mul_(owners.spread(response)))[..., :n_times], of_kernels, None, None
-        response = response / n_fft
-        response[..., 1:-1] *= 2  # these stand for the negative frequencies too
-        return grad.mul_(owners.spread(response)), of_kernels, None, None
-
-
-class NormEluPool(Function):
-    """Batch norm, ELU and average pooling: ``apply(centred, sd, weight, bias, size, owners, own)``.
-
-    `centred` are maps less their mean. `own` says that this mean and `sd` are the batch's own, so
-    that the gradient must flow through them too.
+    ``Filter.apply(maps, kernels, bias, n_times, owners)`` takes signals, or else spectra as
+    `Spectra` holds them together with the `n_times` of their signals. `bias` may be None.
     """
 
     @staticmethod
     def forward(
+        ctx: Any, maps: Tensor, kernels: Tensor, bias: Any, n_times: int | None, owners: Owners
+    ) -> Tensor:
+        ctx.took_spectra, ctx.owners = n_times is not None, owners
+        n_times, n_taps = n_times or maps.shape[-1], kernels.shape[-1]
+        n_fft = _fft_length(n_times, n_taps)
+        spectra = maps.view(maps.dtype.to_complex()) if ctx.took_spectra else rfft(maps, n_fft)
+        response = rfft(pad(kernels, (0, n_fft - n_taps)).roll(-(n_taps // 2), -1))
+        ctx.save_for_backward(spectra, response)
+        ctx.lengths = n_times, n_taps, n_fft
+        filtered = spectra * owners.spread(response.conj().resolve_conj())
+        if bias is not None:
+            filtered[..., :1].add_(owners.spread(bias), alpha=n_fft)
+        return irfft(filtered)[..., : filtered_length(n_times, n_taps)]
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        (spectra, response), (n_times, n_taps, n_fft) = ctx.saved_tensors, ctx.lengths
+        owners, real, grad = ctx.owners, grad.dtype, rfft(grad, n_fft)
+        of_bias = owners.sum(grad.real[..., :1]) if ctx.needs_input_grad[2] else None
+        correlation = owners.sum((grad.conj() * spectra).view(real)).view(grad.dtype)
+        of_kernels = irfft(correlation).roll(n_taps // 2, -1)[..., :n_taps]
+        if ctx.took_spectra:
+            response = response / n_fft
+            response[..., 1:-1].mul_(2)  # these stand for the negative frequencies too
+        grad.mul_(owners.spread(response))
+        of_maps = grad.view(real) if ctx.took_spectra else irfft(grad)[..., :n_times]
+        return of_maps, of_kernels, of_bias, None, None
+
+
+class NormEluPool(Function):
+    """Batch norm, ELU and average pooling: ``apply(maps, weight, bias, statistics, size, owners)``."""
+
+    @staticmethod
+    def forward(
         ctx: Any,
-        centred: Tensor,
-        sd: Tensor,
+        maps: Tensor,
         weight: Tensor,
         bias: Tensor,
+        statistics: Statistics,
         size: int,
         owners: Owners,
-        own: bool,
     ) -> Tensor:
-        gain, n_pooled = weight / sd, centred.shape[-1] // size
+        if statistics.momentum is None:
+            count, variance = None, statistics.variance
+            centred = maps - owners.spread(statistics.mean)
+        else:
+            count = owners.counts * maps.shape[-1]
+            mean = owners.sum(maps.sum(-1, keepdim=True)).div_(count)
+            centred = maps - owners.spread(mean)
+            variance = owners.sum((centred * centred).sum(-1, keepdim=True)).div_(count)
+            statistics.track(mean, variance, count)
+        sd, n_pooled = (variance + statistics.eps).sqrt_(), maps.shape[-1] // size
+        gain = weight / sd
         z = (centred[..., : n_pooled * size] * owners.spread(gain)).add_(owners.spread(bias))
         # ELU is relu(z) + slope - 1. torch's exp2 is several times quicker than its exp.
         slope = z.clamp(max=0).mul_(math.log2(math.e)).exp2_()
-        ctx.save_for_backward(centred, sd, gain, slope)
-        ctx.rest = size, owners, own
-        pooled = z.relu_().add_(slope).reshape(-1, size) @ z.new_full((size,), 1 / size)
+        ctx.save_for_backward(centred, sd, gain, slope, count)
+        ctx.size, ctx.owners = size, owners
+        pooled = z.relu_().add_(slope).reshape(-1, size).mv(z.new_full((size,), 1 / size))
         return pooled.sub_(1).view(*z.shape[:2], n_pooled)
 
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-        (centred, sd, gain, slope), (size, owners, own) = ctx.saved_tensors, ctx.rest
-        of_z = (slope.unflatten(-1, (-1, size)) * (grad / size)[..., None]).flatten(2)
+        (centred, sd, gain, slope, count), size, owners = ctx.saved_tensors, ctx.size, ctx.owners
+        of_z = (slope.unflatten(-1, (-1, size)) * (grad / size).unsqueeze(-1)).flatten(2)
         n_used = of_z.shape[-1]
         of_bias = owners.sum(of_z.sum(-1, keepdim=True))
-        of_weight = owners.sum((of_z * centred[..., :n_used]).sum(-1, keepdim=True)) / sd
-        of_z *= owners.spread(gain)
-        if own:
-            share = -gain / owners.count(centred.shape[-1])
+        of_weight = owners.sum((of_z * centred[..., :n_used]).sum(-1, keepdim=True)).div_(sd)
+        if count is None:
+            of_maps = torch.zeros_like(centred)
+        else:  # the batch's own mean and variance depend on the maps too
+            share = -gain / count
             of_maps = centred * owners.spread(share * of_weight / sd)
-            of_maps.add_(owners.spread(share * of_bias))[..., :n_used].add_(of_z)
-        else:
-            of_maps = pad(of_z, (0, centred.shape[-1] - n_used))
-        return of_maps, None, of_weight, of_bias, None, None, None
+            of_maps.add_(owners.spread(share * of_bias))
+        of_maps[..., :n_used].addcmul_(of_z, owners.spread(gain))
+        return of_maps, of_weight, of_bias, None, None, None

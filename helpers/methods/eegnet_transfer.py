@@ -7,7 +7,6 @@ from functools import cache, partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-import torch
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -17,16 +16,21 @@ from sklearn.utils.validation import check_is_fitted
 from helpers.data.cache import Arrays, cached_arrays
 from helpers.data.channels import channel_indices
 from helpers.data.trials import Trials
-from helpers.methods.augment import augmenter
-from helpers.methods.borrowed import _labels as own_labels
+from helpers.extras import optional_imports
+from helpers.methods.borrowed import own_labels
 from helpers.methods.borrower import Borrower, Source
 from helpers.methods.eegnet_input import RATE, align_people, resample, shrink
-from helpers.methods.fast_eegnet import FastEEGNet
 from helpers.methods.features import check_trials_array, covariances
 from helpers.methods.mirror import Mirror
-from helpers.methods.quiet_braindecode import default_head
 from helpers.methods.recentring import Centre
-from helpers.methods.training import BATCH_SIZE, Stack, as_tensor, seeded, weights_of
+
+with optional_imports():
+    import torch
+
+    from helpers.methods.augment import augmenter
+    from helpers.methods.fast_eegnet import FastEEGNet
+    from helpers.methods.quiet_braindecode import default_head
+    from helpers.methods.training import BATCH_SIZE, Stack, as_tensor, seeded, weights_of
 
 REGIMES = ("scratch", "zero-shot", "features", "head", "full")
 KERNEL_LENGTH = 32  # 0.4 s at RATE, as braindecode's default is at 160 Hz
@@ -159,7 +163,7 @@ class EEGNetTransfer(Borrower):
         steps: int = 20,
         lr: float = 1e-3,
         augment: Sequence[str] = (),
-        pretrain_steps: int = 400,
+        pretrain_steps: int = 200,
         pretrain_augment: Sequence[str] = ("mirror",),
         align: bool = True,
         channels: str | Sequence[str] | None = None,

@@ -15,11 +15,12 @@ from torch.nn.functional import linear
 
 from helpers.methods.eegnet_layers import (
     Filter,
+    Mix,
     NormEluPool,
     Owners,
     Spectra,
+    Statistics,
     filtered_length,
-    mix,
 )
 from helpers.methods.quiet_braindecode import EEGNet
 
@@ -56,8 +57,10 @@ class Pass:
         maps = self._first_convolutions(x)
         maps = drop(self._activate(maps, "bnorm_1", net.pool1_kernel_size), net.drop_1)
         kernels = self._rows("conv_separable_depth.weight", net.depthwise_kernel_length)
-        maps = Filter.apply(maps, kernels, maps.shape[-1], self.owners)
-        maps = mix(self._rows("conv_separable_point.weight", maps.shape[1]), maps, self.owners)
+        maps = Filter.apply(maps, kernels, None, None, self.owners)
+        maps = Mix.apply(
+            maps, self._rows("conv_separable_point.weight", maps.shape[1]), self.owners
+        )
         return drop(self._activate(maps, "bnorm_2", net.pool2_kernel_size), net.drop_2)
 
     def logits(self, maps: Tensor) -> Tensor:
@@ -68,60 +71,40 @@ class Pass:
         return (features * self.owners.spread(weight)).sum(-1) + self.owners.spread(bias)
 
     def _rows(self, name: str, length: int = 1) -> Tensor:
-        return self.weights[name].view(len(self.owners.sizes), -1, length)
+        return self.weights[name].view(self.owners.n_networks, -1, length)
 
     def _first_convolutions(self, x: Tensor | Spectra) -> Tensor:
         """The temporal convolution, its batch norm and the spatial convolution."""
-        net, owners, norm = self.net, self.owners, "bnorm_temporal"
-        temporal = self._rows("conv_temporal.weight", net.kernel_length)
-        spatial = self.weights["conv_spatial.parametrizations.weight.original"]
-        spatial = spatial.view(len(temporal), -1, net.n_chans)
+        net, owners, statistics = self.net, self.owners, self._statistics("bnorm_temporal")
+        n_taps, n_chans = net.kernel_length, net.n_chans
+        temporal = self._rows("conv_temporal.weight", n_taps)
+        spatial = self._rows("conv_spatial.parametrizations.weight.original", n_chans)
         spatial = _within_norm(spatial, net.conv_spatial_max_norm)
         if self.momentum is None:
-            mean, variance = self._running(norm)
+            mean, variance = statistics.mean, statistics.variance
         else:
-            x = x if isinstance(x, Spectra) else Spectra.of(x, net.kernel_length)
-            _, sums, products = x.arrays
-            count = owners.count(net.n_chans * filtered_length(x.n_times, net.kernel_length))
-            means = owners.sum(sums) / count
-            covariance = owners.sum(products) / count - means * means.mT
+            x = x if isinstance(x, Spectra) else Spectra.of(x, n_taps)
+            count = owners.counts * (n_chans * filtered_length(x.n_times, n_taps))
+            means, products = (owners.sum(moments) / count for moments in x.arrays[1:])
+            covariance = products - means * means.mT
             mean = temporal.bmm(means)
             variance = (temporal.bmm(covariance) * temporal).sum(-1, keepdim=True).relu()
-            self._track(norm, mean, variance, count)
-        scale = self._rows(f"{norm}.weight") * torch.rsqrt(variance + net.bnorm_temporal.eps)
-        offset = self._rows(f"{norm}.bias") - mean * scale
-        offsets = offset.repeat_interleave(net.D, 1) * spatial.sum(-1, keepdim=True)
-        kernels = (temporal * scale).repeat_interleave(net.D, 1)
-        if isinstance(x, Spectra):
-            pairs = mix(spatial, x.arrays[0], owners).unflatten(2, (-1, 2))
-            mixed, n_times = torch.view_as_complex(pairs), x.n_times
-        else:
-            mixed, n_times = mix(spatial, x, owners), x.shape[-1]
-        return Filter.apply(mixed, kernels, n_times, owners) + owners.spread(offsets)
+            statistics.track(mean, variance, count)
+        scale = self._rows("bnorm_temporal.weight") * torch.rsqrt(variance + statistics.eps)
+        offset = self._rows("bnorm_temporal.bias") - mean * scale
+        filters = torch.arange(net.F1 * net.D, device=scale.device) // net.D  # of each map
+        bias = offset.index_select(1, filters) * spatial.sum(-1, keepdim=True)
+        kernels = (temporal * scale).index_select(1, filters)
+        inputs, n_times = (x.arrays[0], x.n_times) if isinstance(x, Spectra) else (x, None)
+        return Filter.apply(Mix.apply(inputs, spatial, owners), kernels, bias, n_times, owners)
 
     def _activate(self, maps: Tensor, norm: str, pool_size: int) -> Tensor:
-        owners, own = self.owners, self.momentum is not None
-        if own:  # `NormEluPool` supplies the gradient through these statistics
-            count = owners.count(maps.shape[-1])
-            mean = owners.sum(maps.detach().sum(-1, keepdim=True)) / count
-            centred = maps - owners.spread(mean)
-            variance = owners.sum(centred.detach().square().sum(-1, keepdim=True)) / count
-            self._track(norm, mean, variance, count)
-        else:
-            mean, variance = self._running(norm)
-            centred = maps - owners.spread(mean)
-        sd = (variance + getattr(self.net, norm).eps).sqrt_()
         weight, bias = self._rows(f"{norm}.weight"), self._rows(f"{norm}.bias")
-        return NormEluPool.apply(centred, sd, weight, bias, pool_size, owners, own)
+        return NormEluPool.apply(maps, weight, bias, self._statistics(norm), pool_size, self.owners)
 
-    def _running(self, norm: str) -> tuple[Tensor, Tensor]:
-        return self._rows(f"{norm}.running_mean"), self._rows(f"{norm}.running_var")
-
-    def _track(self, norm: str, mean: Tensor, variance: Tensor, count: Tensor) -> None:
-        if self.momentum:
-            running_mean, running_variance = self._running(norm)
-            running_mean.lerp_(mean.detach(), self.momentum)
-            running_variance.lerp_(variance.detach() * (count / (count - 1)), self.momentum)
+    def _statistics(self, norm: str) -> Statistics:
+        mean, variance = self._rows(f"{norm}.running_mean"), self._rows(f"{norm}.running_var")
+        return Statistics(mean, variance, getattr(self.net, norm).eps, self.momentum)
 
 
 def _within_norm(rows: Tensor, max_norm: float) -> Tensor:

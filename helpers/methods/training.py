@@ -6,6 +6,7 @@ and each ends as it would have alone.
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -155,18 +156,23 @@ class Stack:
         elif not augmentations:
             ready = Spectra.once(X, self.net.kernel_length, moments=afresh)
 
-        def loss() -> Tensor:
+        def next_batch() -> tuple[Pass, Any, Tensor]:
             picks = [start + next(stream) for start, stream in zip(starts, streams, strict=True)]
             step = self.on(*map(len, picks), dropout=not head_only, momentum=0 if afresh else None)
-            if augmentations:
-                changed = [by(X[own], y[own]) for by, own in zip(augmentations, picks, strict=True)]
-                inputs, labels = map(torch.cat, zip(*changed, strict=True))
-                maps = step.maps(inputs)
-            else:
-                inputs, labels = ready[torch.cat(picks)], y[torch.cat(picks)]
-                maps = inputs if head_only else step.maps(inputs)
-            total = step.owners.mean(cross_entropy(step.logits(maps), labels, reduction="none"))
-            return total.sum() if penalty is None else total.sum() + penalty()
+            if ready is not None:
+                return step, ready[torch.cat(picks)], y[torch.cat(picks)]
+            changed = [by(X[own], y[own]) for by, own in zip(augmentations, picks, strict=True)]
+            inputs, labels = map(torch.cat, zip(*changed, strict=True))
+            return step, step.maps(inputs) if head_only else inputs, labels
+
+        unchanging = ready is not None and max(counts) <= BATCH_SIZE
+        batch = cache(next_batch) if unchanging else next_batch
+
+        def loss() -> Tensor:
+            step, inputs, labels = batch()
+            logits = step.logits(inputs if head_only else step.maps(inputs))
+            total = step.owners.mean(cross_entropy(logits, labels, reduction="none")).sum()
+            return total if penalty is None else total + penalty()
 
         minimise(loss, self.parameters("final_layer" if head_only else ""), steps, lr, afresh)
         if afresh:
