@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.harness import Case
 from helpers.data.channels import PHYSIONET_CHANNELS
-from helpers.data.physionet import LAYOUT, data_folder, fetch_physionet
+from helpers.data.physionet import PHYSIONET
 
 SFREQ, SECONDS, SECONDS_A_CUE = 1000, 3600, 5
 
@@ -45,10 +45,10 @@ def run_report(paths: list[Path], out: str) -> None:
 
 
 def cases() -> Iterator[Case]:
-    """Each case writes the whole report: 999 permutations, the curve and the controls."""
+    """Each case writes the whole report: the test, curve, controls and decoding over time."""
     with tempfile.TemporaryDirectory() as folder:
-        runs = [data_folder() / LAYOUT / name for name in fetch_physionet([1])]
+        runs = PHYSIONET.files([1])
         work = "eeg-report, one person's three PhysioNet runs"
-        yield Case(work, partial(run_report, runs, folder), target=15)
+        yield Case(work, partial(run_report, runs, folder), target=5)
         work = "eeg-report, an hour of 64 channels at 1 kHz, 720 trials"
-        yield Case(work, partial(run_report, [write_hour(Path(folder))], folder), target=60)
+        yield Case(work, partial(run_report, [write_hour(Path(folder))], folder), target=30)

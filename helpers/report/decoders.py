@@ -8,8 +8,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, RobustScaler, StandardScaler
 
 from helpers.data.trials import Trials
-from helpers.methods.features import covariances
-from helpers.methods.tangent_space import TangentSpace
+from helpers.methods.baselines import tangent_decoder
 from helpers.report.plan import EVOKED, Effect
 
 STEP_SECONDS = 1 / 32
@@ -19,7 +18,7 @@ MAX_STEPS = 64
 def decoder_for(effect: Effect, trials: Trials) -> Pipeline:
     """The pipeline of `effect`, for trials of this shape and rate."""
     if effect is not EVOKED:
-        return _with_ridge(make_pipeline(FunctionTransformer(covariances), TangentSpace()), alpha=1)
+        return _with_ridge(tangent_decoder()[:-1], alpha=1)
     n_times = len(trials.times)
     n_steps = int(np.clip(n_times / trials.sfreq / STEP_SECONDS, 1, min(MAX_STEPS, n_times)))
     steps = FunctionTransformer(_mean_voltages, kw_args={"n_steps": n_steps})
