@@ -10,4 +10,4 @@ dependencies:
   - pip
   - pip:
       - --constraint constraints.txt
-      - --editable .[lab,report]
+      - --editable .[course]

@@ -11,14 +11,9 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
+from helpers.extras import EXTRAS
 from tools import pairs
 
-EXTRAS = {
-    "networks": {"braindecode", "skorch"},
-    "moabb": {"moabb"},
-    "report": {"mne_bids", "pyxdf"},
-    "text": {"sentence_transformers", "umap"},
-}
 COLAB_CELL = """\
 # On Colab this installs the course, keeping Colab's NumPy and torch. Elsewhere it does nothing.
 import sys
@@ -45,7 +40,8 @@ def kept_repository(root: Path = pairs.ROOT) -> str:
 
 def extras_for(modules: set[str]) -> list[str]:
     """The extras that supply these imported packages. Colab has torch already."""
-    return [extra for extra, supplied in EXTRAS.items() if supplied & modules]
+    wanted = modules - {"torch"}
+    return [extra for extra, supplied in EXTRAS.items() if wanted.intersection(supplied)]
 
 
 def colab_cell(extras: list[str], repository: str) -> str:

@@ -57,7 +57,7 @@ def paste_solutions(cell: str, namespace: dict[str, Any], pasted: dict[str, Any]
     """Do what a learner does with each solution shown under `cell`, sparing the lesson's names."""
     for node in ast.walk(ast.parse(cell)):
         match node:
-            case ast.Call(ast.Attribute(ast.Attribute() as owner, "check")):
+            case ast.Call(ast.Attribute(ast.Attribute() as owner, "check"), [ast.Name()]):
                 exercise = eval(ast.unparse(owner), namespace)
                 if isinstance(exercise, Exercise):
                     scope, name = namespace | pasted, exercise.solution.__name__

@@ -4,6 +4,7 @@ import argparse
 import copy
 import json
 import re
+import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -12,17 +13,18 @@ from pathlib import Path
 import joblib
 import nbformat
 from nbclient.exceptions import CellExecutionError, DeadKernelError
-from nbconvert import HTMLExporter
 from nbformat import NotebookNode
 from tqdm import tqdm
 
 from helpers.course.text import encoder_folder
-from helpers.data.download import UnavailableError
+from helpers.extras import EXTRAS
 from tools import pairs, probes
 from tools.execute import STOP, Cost, execute, stray_messages
+from tools.page import to_page
 from tools.refresh import refresh
 
 BUILD = pairs.ROOT / "build"
+OPTIONAL = "09_text"
 
 
 class LessonError(Exception):
@@ -45,8 +47,7 @@ def run_lesson(script: Path, claims: bool = False, rewrite: bool = False) -> lis
     finally:
         probes.remove_probes(notebook)
         nbformat.write(notebook, BUILD / f"{script.stem}.ipynb")
-    page, _ = HTMLExporter().from_notebook_node(notebook, {"metadata": {"name": script.stem}})
-    (BUILD / f"{script.stem}.html").write_text(page, "utf-8")
+    (BUILD / f"{script.stem}.html").write_text(to_page(notebook, script.stem), "utf-8")
     for message in stray_messages(notebook):
         tqdm.write(f"{script.stem} printed a warning: {message[:500]}", file=sys.stderr)
     return [costs[cell.id] for cell in lesson.cells if cell.id in costs]
@@ -65,11 +66,17 @@ def describe_failure(notebook: NotebookNode) -> str:
 def why_skipped(script: Path) -> str:
     """Why the optional text lesson cannot run here; empty for a lesson that can."""
     try:
-        if script.stem == "09_text":
+        if script.stem == OPTIONAL:
             encoder_folder()
-    except UnavailableError as error:
+    except (OSError, ImportError) as error:
         return str(error)
     return ""
+
+
+def text_packages_import() -> bool:
+    """Whether the text extra works. This is slow, so it is asked only after that lesson fails."""
+    command = [sys.executable, "-c", f"import {', '.join(EXTRAS['text'])}"]
+    return subprocess.run(command, capture_output=True).returncode == 0
 
 
 def run_and_report(script: Path, claims: bool, rewrite: bool) -> bool:
@@ -81,8 +88,12 @@ def run_and_report(script: Path, claims: bool, rewrite: bool) -> bool:
     try:
         costs = run_lesson(script, claims, rewrite)
     except LessonError as error:
-        if not STOP.is_set():
-            tqdm.write(f"{script.stem} failed:\n{error}", file=sys.stderr)
+        if STOP.is_set():
+            return False
+        if script.stem == OPTIONAL and not text_packages_import():
+            tqdm.write(f"{script.stem:<20} skipped: its packages do not import. Run: make text")
+            return True
+        tqdm.write(f"{script.stem} failed:\n{error}", file=sys.stderr)
         return False
     tqdm.write(
         f"{script.stem:<20} {time.perf_counter() - started:5.1f} s "

@@ -1,5 +1,6 @@
 """Build the static site in build/site, from the lessons' committed outputs and the docs."""
 
+import html
 import shutil
 from pathlib import Path
 
@@ -9,25 +10,30 @@ from sphinx.cmd.build import build_main
 import helpers
 from tools import pairs
 
-GUIDES = "install workshop helpers calibrate eegnet eeg-report speed glossary writing-a-lesson contributing"
-
 
 def stage_lesson(script: Path, source: Path) -> None:
     """Copy a lesson's notebook, with a download link, alt texts, and no Colab cell."""
     original = script.with_suffix(".ipynb")
     shutil.copyfile(original, source / "downloads" / original.name)
     notebook = nbformat.read(original, 4)
-    notebook.cells = [c for c in notebook.cells if "colab" not in c.metadata.get("tags", [])]
-    title, _, rest = notebook.cells[0].source.partition("\n")
+    notebook.cells = [cell for cell in notebook.cells if not pairs.is_colab_cell(cell)]
+    opening = notebook.cells[0]
+    title, _, rest = opening.source.partition("\n")
     link = f"{{download}}`Download this notebook <../downloads/{original.name}>`"
-    notebook.cells[
-        0
-    ].source = f"{title}\n\n{link} to do its exercises and move its sliders.\n{rest}"
-    for cell in notebook.cells:
-        for output in cell.get("outputs", []):
-            if alt := output.get("metadata", {}).get("image/png", {}).get("alt"):
-                cell.metadata["mystnb"] = {"image": {"alt": alt}}
-    nbformat.write(notebook, source / "notebooks" / original.name)
+    opening.source = f"{title}\n\n{link} to do its exercises and move its sliders.\n{rest}"
+    for output in (output for cell in notebook.cells for output in cell.get("outputs", [])):
+        if alt := output.get("metadata", {}).get("image/png", {}).get("alt"):
+            # As HTML, since MyST-NB would give all of a cell's figures one alt text.
+            address = f"data:image/png;base64,{output.data['image/png'].strip()}"
+            output.data = {"text/html": f'<img src="{address}" alt="{html.escape(alt)}">'}
+    nbformat.write(notebook, source / script.parent.name / original.name)
+
+
+def guides() -> list[str]:
+    """The pages under docs/, in the order in which the README links to them."""
+    readme = (pairs.ROOT / "README.md").read_text("utf-8")
+    names = sorted(f"docs/{page.stem}" for page in (pairs.ROOT / "docs").glob("*.md"))
+    return sorted(names, key=lambda name: readme.rfind(f"({name}.md)") % len(readme))
 
 
 def reference_page() -> str:
@@ -56,15 +62,17 @@ def build(target: Path) -> int:
         if folder.exists():
             shutil.rmtree(folder)
     shutil.copytree(pairs.ROOT / "docs", source / "docs")
-    shutil.copy(pairs.ROOT / "LICENSE", source)
-    for folder in (source / "notebooks", source / "downloads"):
-        folder.mkdir()
-    for script in pairs.lessons():
+    for name in ("notebooks", "assignments", "downloads"):
+        (source / name).mkdir()
+    for script in pairs.scripts():
         stage_lesson(script, source)
+    for name in ("LICENSE", "CHANGELOG.md"):
+        shutil.copy(pairs.ROOT / name, source)
     (source / "reference.rst").write_text(reference_page(), "utf-8")
     index = (pairs.ROOT / "README.md").read_text("utf-8")
-    index += toctree("Lessons", [f"notebooks/{script.stem}" for script in pairs.lessons()])
-    index += toctree("Guides", [*(f"docs/{name}" for name in GUIDES.split()), "reference"])
+    for caption, name in [("Lessons", "notebooks"), ("Assignments", "assignments")]:
+        index += toctree(caption, [f"{name}/{p.stem}" for p in sorted((source / name).iterdir())])
+    index += toctree("Guides", [*guides(), "reference", "CHANGELOG"])
     (source / "index.md").write_text(index, "utf-8")
     folders = ["-c", pairs.ROOT / "tools" / "sphinx", "-d", source / ".doctrees", source, target]
     return build_main(["-q", "-W", *map(str, folders)])

@@ -236,7 +236,7 @@ def _kind(value: Any) -> str:
         return "True or False"
     if np.isscalar(value) and not isinstance(value, str):
         return "a number"
-    if hasattr(value, "shape"):
+    if isinstance(getattr(value, "shape", None), tuple):
         return f"an array of shape {tuple(value.shape)}"
     size = f" of {len(value)}" if isinstance(value, tuple | list) else ""
     return f"a {type(value).__name__}{size}"

@@ -37,4 +37,5 @@ def to_html(text: str) -> str:
 
 
 def _block(text: str) -> str:
-    return f'<pre style="white-space:pre-wrap">{html.escape(text)}</pre>' if text else ""
+    style = "white-space:pre-wrap;font-family:monospace"
+    return f'<pre style="{style}">{html.escape(text)}</pre>' if text else ""

@@ -24,6 +24,10 @@ def _before_saving(model: dict[str, Any], **_: Any) -> None:
 
 
 def _load_jupyter_server_extension(server: Any) -> None:
+    """Too early for the hook: jupytext may yet replace the contents manager."""
+
+
+async def _start_jupyter_server_extension(server: Any) -> None:
     server.contents_manager.register_pre_save_hook(_before_saving)
 
 

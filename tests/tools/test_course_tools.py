@@ -69,7 +69,7 @@ def test_a_false_claim_overwrites_nothing(script):
 def test_a_refresh_keeps_an_answer_typed_into_the_tracked_notebook(script):
     edit(script.with_suffix(".ipynb"), 8)
     run.run_lesson(script, rewrite=True)
-    assert "answer = 8" in (script.parents[1] / "work/01_a-answers.ipynb").read_text()
+    assert "answer = 8" in (script.parents[1] / "work/notebooks/01_a-answers.ipynb").read_text()
 
 
 def test_links_follow_the_address(script):
