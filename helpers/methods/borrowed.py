@@ -22,7 +22,7 @@ from helpers.methods.prior import Prior, PriorRegression
 from helpers.methods.rhythms import Reading, channel_groups, octaves
 
 
-class _Lesson(NamedTuple):
+class _Learnt(NamedTuple):
     reader: Reader
     prior: Prior
     stranger: Day
@@ -56,6 +56,8 @@ class BorrowedTangentSpace(Borrower):
     head_ : classifier
         Classifies the rows of `transform`. A clone of it keeps the prior, so that labels can be
         added without computing features again.
+    features_ : ndarray, shape (trials, features)
+        The labelled trials as `head_` saw them, at their own day's centre.
 
     Examples
     --------
@@ -93,14 +95,14 @@ class BorrowedTangentSpace(Borrower):
         """The fewest labels a class that the method can work with."""
         return int(not self.borrowing)
 
-    def learn(self, sources: Sequence[Source]) -> _Lesson:
+    def learn(self, sources: Sequence[Source]) -> _Learnt:
         """What to read, the prior on its weights, and the other people's typical day."""
         layout = sources[0].trials
         reading = self._choose_reading(sources)
         prior, stranger = learn_prior(sources, reading, self.recentre, self.mirror)
         if not self.borrowing:
             prior = Prior.blank(reading.blocks, len(layout.classes))
-        return _Lesson(Reader.like(layout, reading), prior, stranger, layout.classes)
+        return _Learnt(Reader.like(layout, reading), prior, stranger, layout.classes)
 
     def fit(
         self,
@@ -126,11 +128,14 @@ class BorrowedTangentSpace(Borrower):
         if y.shape != (len(labelled[0]),):
             raise ValueError(f"X has {len(labelled[0])} trials, but y has shape {y.shape}.")
         if self.recentre:
-            day, features = centre_person(labelled, y, reader.measure(unlabelled), day)
+            day, features = centre_person(
+                labelled, y, reader.measure(unlabelled), prior.blocks, day
+            )
         else:
             features = day.features(labelled)
-        self.head_ = PriorRegression(prior, _labels(y, classes)).fit(features, y, sample_weight)
+        self.head_ = PriorRegression(prior, own_labels(y, classes)).fit(features, y, sample_weight)
         self.reader_, self.day_, self.classes_ = reader, day, self.head_.classes_
+        self.features_ = features
         return self
 
     def transform(self, X: Any) -> np.ndarray:
@@ -142,6 +147,11 @@ class BorrowedTangentSpace(Borrower):
         """Class probabilities, shape (trials, classes)."""
         features = self.transform(X)
         return self.head_.predict_proba(features)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array, tags.input_tags.three_d_array = False, True
+        return tags
 
     def _choose_reading(self, sources: Sequence[Source]) -> Reading:
         layout = sources[0].trials
@@ -161,7 +171,7 @@ class BorrowedTangentSpace(Borrower):
         return Reading(channel_groups(names), bands, self.spectrum)
 
 
-def _labels(y: np.ndarray, classes: Sequence[str]) -> np.ndarray:
+def own_labels(y: np.ndarray, classes: Sequence[str]) -> np.ndarray:
     """The caller's label for each of the other people's classes."""
     found = set(y.tolist())
     if found <= set(range(len(classes))):

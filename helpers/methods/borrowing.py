@@ -45,7 +45,7 @@ def without_eye_bands(bands: tuple[Span, ...], sources: Sequence[Source]) -> tup
         source.derived(("contrast", bands[0]), partial(_contrast, source.trials, bands[0]))
         for source in sources
     ]
-    strongest = names[np.sum(np.sum(contrasts, axis=0) ** 2, axis=0).argmax()]
+    strongest = names[int(np.sum(np.sum(contrasts, axis=0) ** 2, axis=0).argmax())]
     return bands if strongest in away_from_eyes(names) else bands[1:]
 
 
@@ -110,7 +110,7 @@ def centre_sessions(
 
 
 def centre_person(
-    labelled: Measures, y: np.ndarray, unlabelled: Measures, stranger: Day
+    labelled: Measures, y: np.ndarray, unlabelled: Measures, blocks: list[int], stranger: Day
 ) -> tuple[Day, np.ndarray]:
     """The day on which to predict, and the labelled trials' features.
 
@@ -120,20 +120,20 @@ def centre_person(
     n, m = len(y), len(unlabelled[0])
     both = join(labelled, unlabelled)
     if n + m < 2:
-        day = stranger.followed_by(both) if n + m else stranger
+        day = stranger.followed_by(both)
         return day, day.features(labelled)
     if not m and len(set(y.tolist())) == 1:
         raise ValueError(
             "All the labels are of one class, which recentring would take for the person's centre. "
             "Add unlabelled trials, or labels of another class."
         )
-    day, features = Day.of(both, stranger.blocks)
+    day, features = Day.of(both, blocks)
     if (
         min(n, m) >= 2
         and len(set(y.tolist())) > 1
         and _gap(features[:n], features[n:]) > ANOTHER_DAY
     ):
-        earlier, features = Day.of(labelled, stranger.blocks)
+        earlier, features = Day.of(labelled, blocks)
         return earlier.followed_by(unlabelled), features
     return day, features[:n]
 

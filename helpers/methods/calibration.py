@@ -93,8 +93,8 @@ def _centre_days(
     """The day on which to predict, and each labelled trial's features at its own day's centre."""
     measures, blocks = reader.measure(labelled), reader.reading.blocks
     sessions = labelled.groups("session")
-    if len(set(sessions)) < 2:
-        return centre_person(measures, labelled.y, unlabelled, replace(stranger, blocks=blocks))
+    if len(set(sessions)) < 2 or len(set(labelled.y)) < 2:
+        return centre_person(measures, labelled.y, unlabelled, blocks, stranger)
     usual, features = Day.of(measures, blocks)
     for session in np.unique(sessions):
         own = sessions == session
@@ -102,7 +102,7 @@ def _centre_days(
         # A session of one class would lose that class to its own centre.
         day = usual.followed_by(part) if len(set(labelled.y[own])) > 1 else usual
         features[own] = day.features(part)
-    return day.followed_by(unlabelled) if len(unlabelled[0]) else day, features
+    return day.followed_by(unlabelled), features
 
 
 class PriorDecoder(BorrowedTangentSpace):

@@ -1,7 +1,8 @@
 """A sitting's centre for everything that the borrowed decoder reads, and trials' features at it."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -10,16 +11,26 @@ from helpers.methods.recentring import EARLIER_TRIALS, Centre, flatten, matrix_f
 from helpers.methods.rhythms import Measures
 
 # One trial holds few independent samples of a band, so it is shrunk toward its day's centre.
-SHRINKAGE = 0.2
+SHRINKAGE = 0.1
 # A block's overall power varies from trial to trial more than its pattern does, so it counts less.
 LEVEL_WEIGHT = 0.5
-# A trial counts toward a centre with at most this many times the median power.
-LOUDEST = 4
+# A trial is left out of a centre if a channel has this many times its upper quartile's power.
+ARTEFACT = 5
 
 
 @dataclass(frozen=True, eq=False)
 class Day:
-    """One sitting's `centres`, one a measure, and the mean `offset` of its logarithms from them."""
+    """One sitting, as its unlabelled trials show it.
+
+    Attributes
+    ----------
+    centres : list of Centre
+        One for each measure.
+    offset : ndarray, shape (features,)
+        The mean of the trials' logarithms at those centres.
+    blocks : list of int
+        The number of features in each block.
+    """
 
     centres: list[Centre]
     offset: np.ndarray
@@ -28,52 +39,55 @@ class Day:
     @classmethod
     def of(cls, measures: Measures, blocks: list[int]) -> tuple[Self, np.ndarray]:
         """The day of these trials, and their features."""
-        centres = [Centre.of(_quietened(measure, measure)) for measure in measures]
+        clean = _clean(_channel_power(measures))
+        centres = [Centre.of(measure[clean]) for measure in measures]
         logarithms = _logarithms(measures, centres)
-        day = cls(centres, logarithms.mean(axis=0), blocks)
-        return day, day._limited(logarithms)
+        offset = logarithms[clean].mean(axis=0)
+        return cls(centres, offset, blocks), _limited(logarithms - offset, blocks)
 
     @classmethod
     def typical(cls, days: Sequence["Day"]) -> Self:
         """The mean of many days."""
         means = zip(*([centre.mean for centre in day.centres] for day in days), strict=True)
+        centres = [Centre.of(np.array(each)) for each in means]
         offset = np.mean([day.offset for day in days], axis=0)
-        return cls([Centre.of(np.array(each)) for each in means], offset, days[0].blocks)
+        return cls(centres, offset, days[0].blocks)
 
     def followed_by(self, measures: Measures) -> Self:
         """The day of some new trials, among which this day counts as a few more."""
-        n = len(measures[0])
-        # Once today is well measured, any trace of a very different day could only do harm.
-        worth = EARLIER_TRIALS * min(1, 2 * EARLIER_TRIALS / n) ** 2
-        centres, quiet = [], []
-        for measure, earlier in zip(measures, self.centres, strict=True):
-            usual = np.concatenate([measure, *[earlier.mean[None]] * round(worth)])
-            quiet.append(_quietened(measure, usual))
-            centres.append(Centre.of(quiet[-1], earlier, earlier_trials=worth))
-        before = self.offset + _logarithms([c.mean[None] for c in self.centres], centres)[0]
-        offset = (_logarithms(quiet, centres).sum(axis=0) + worth * before) / (n + worth)
-        return type(self)(centres, offset, self.blocks)
+        usual = [centre.mean[None] for centre in self.centres]
+        power = np.vstack([_channel_power(measures), *[_channel_power(usual)] * EARLIER_TRIALS])
+        clean = _clean(power)[:-EARLIER_TRIALS]
+        if not (n := clean.sum()):
+            return self
+        measures = [measure[clean] for measure in measures]
+        # One trial shows more of its class than of its day, and once today is well measured, any
+        # trace of a very different day does harm. So the two days weigh the same at five trials.
+        worth = EARLIER_TRIALS**2 / n
+        pairs = zip(measures, self.centres, strict=True)
+        centres = [Centre.of(measure, earlier, earlier_trials=worth) for measure, earlier in pairs]
+        before = self.offset + _logarithms(usual, centres)[0]
+        offset = (_logarithms(measures, centres).sum(axis=0) + worth * before) / (n + worth)
+        return replace(self, centres=centres, offset=offset)
 
     def features(self, measures: Measures) -> np.ndarray:
         """How each trial departs from the day's centre, shape (trials, features)."""
-        return self._limited(_logarithms(measures, self.centres))
-
-    def _limited(self, logarithms: np.ndarray) -> np.ndarray:
-        # No block is longer than 1, so a trial with an artefact counts little more than any other.
-        features = logarithms - self.offset
-        squares = np.add.reduceat(features**2, np.cumsum([0, *self.blocks[:-1]]), axis=1)
-        return features / np.repeat(np.sqrt(squares + 1), self.blocks, axis=1)
+        return _limited(_logarithms(measures, self.centres) - self.offset, self.blocks)
 
 
-def power(measure: np.ndarray) -> np.ndarray:
-    """Each trial's total power, in a shape that broadcasts against `measure`."""
-    if measure.ndim == 4:
-        return np.einsum("tbcc->tb", measure)[..., None, None]
-    return measure.sum(axis=-1, keepdims=True)
+def _channel_power(measures: Measures) -> np.ndarray:
+    return np.hstack([np.einsum("tbcc->tc", measure) for measure in measures if measure.ndim == 4])
 
 
-def _quietened(measure: np.ndarray, usual: np.ndarray) -> np.ndarray:
-    return measure * np.minimum(1, LOUDEST * np.median(power(usual), axis=0) / power(measure))
+def _clean(power: np.ndarray) -> np.ndarray:
+    clean = np.all(power <= ARTEFACT * np.quantile(power, 0.75, axis=0, method="lower"), axis=1)
+    return clean if clean.mean() >= 0.5 else np.ones_like(clean)
+
+
+def _limited(features: np.ndarray, blocks: list[int]) -> np.ndarray:
+    """No block ends longer than 1, so a trial with an artefact counts little more than any other."""
+    squares = np.add.reduceat(features**2, np.cumsum([0, *blocks[:-1]]), axis=1)
+    return features / np.repeat(np.sqrt(squares + 1), blocks, axis=1)
 
 
 def _logarithms(measures: Measures, centres: Sequence[Centre]) -> np.ndarray:
@@ -83,7 +97,7 @@ def _logarithms(measures: Measures, centres: Sequence[Centre]) -> np.ndarray:
         else _log_ratios(measure / centre.mean)
         for measure, centre in zip(measures, centres, strict=True)
     ]
-    return np.hstack([part.reshape(len(part), np.prod(part.shape[1:])) for part in parts])
+    return np.hstack([part.reshape(len(part), math.prod(part.shape[1:])) for part in parts])
 
 
 def _log_ratios(ratios: np.ndarray) -> np.ndarray:

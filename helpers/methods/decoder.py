@@ -10,25 +10,27 @@ from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from helpers.data.channels import channel_indices
-from helpers.data.trials import Trials
-from helpers.methods.day import Day, power
+from helpers.data.trials import Span, Trials
+from helpers.methods.day import Day
 from helpers.methods.rhythms import Measures, Reading
 
 
 @dataclass(frozen=True)
 class Reader:
-    """Takes a `reading` of `Trials`, of MNE `Epochs`, or of arrays with these channels and rate."""
+    """Takes a `reading` of `Trials`, of MNE `Epochs`, or of arrays with this layout and band."""
 
     reading: Reading
     ch_names: tuple[str, ...]
     sfreq: float
+    band: Span | None
     shortest: float
 
     @classmethod
     def like(cls, trials: Trials, reading: Reading) -> Self:
         """One for arrays laid out as `trials`, of one second or more unless those are shorter."""
         seconds = min(1.0, trials.X.shape[-1] / trials.sfreq)
-        return cls(reading, tuple(trials.ch_names), trials.sfreq, seconds)
+        band = trials.band and (float(trials.band[0]), float(trials.band[1]))
+        return cls(reading, tuple(trials.ch_names), trials.sfreq, band, seconds)
 
     @cached_property
     def picks(self) -> np.ndarray:
@@ -40,7 +42,7 @@ class Reader:
         if hasattr(X, "event_id"):  # MNE Epochs, told without importing MNE
             X = Trials.from_epochs(X)
         if isinstance(X, Trials):
-            self._check_band(X)
+            X = self._in_band(X)
             picks = np.array(channel_indices(X.ch_names, self.reading.channels))
             X, sfreq = X.X, X.sfreq
         else:
@@ -58,13 +60,17 @@ class Reader:
             )
         return self.reading.measure(X[:, picks].astype(np.float32, copy=False), sfreq)
 
-    def _check_band(self, trials: Trials) -> None:
+    def _in_band(self, trials: Trials) -> Trials:
         low, high = self.reading.bands[0][0], self.reading.bands[-1][1]
         if trials.band and (trials.band[0] > low + 0.5 or trials.band[1] < high - 0.5):
             raise ValueError(
                 f"The decoder reads {low:g}-{high:g} Hz, but these trials were filtered to "
                 f"{trials.band[0]:g}-{trials.band[1]:g} Hz. Load them in the decoder's band."
             )
+        if self.band is None or trials.band == self.band or not len(trials):
+            return trials
+        # A filter also weakens the edges of its band, and the day's centre has that in it.
+        return trials.filter((self.band[0], min(self.band[1], trials.sfreq / 2)))
 
 
 @dataclass(eq=False, repr=False)
@@ -72,8 +78,8 @@ class Decoder(ClassifierMixin, BaseEstimator):
     """What `calibrate` and `load_decoder` return.
 
     Its methods take `Trials` or MNE `Epochs`, whose channels are matched by name and whose rate may
-    differ, or an array (trials, channels, times) in µV, with the channels and rate of the labelled
-    trials. Trials may have any length from one second.
+    differ, or an array (trials, channels, times) in µV, with the channels, rate and band of the
+    labelled trials. Trials may have any length from one second.
 
     Attributes
     ----------
@@ -109,10 +115,9 @@ class Decoder(ClassifierMixin, BaseEstimator):
         """The decoder for a new day, from any number of that day's unlabelled trials.
 
         It keeps what the labels taught, and leaves this decoder as it is. The old centre counts as
-        five more trials, and as fewer once there are more than ten new ones.
+        25 / n more trials beside n new ones, so a single trial barely moves it and twenty replace it.
         """
-        measures = self._measure(X)
-        return replace(self, day=self.day.followed_by(measures) if len(measures[0]) else self.day)
+        return replace(self, day=self.day.followed_by(self._measure(X)))
 
     def save(self, path: str | PathLike) -> None:
         """Write one ``.npz`` file at exactly `path`, for `load_decoder`."""
@@ -125,11 +130,13 @@ class Decoder(ClassifierMixin, BaseEstimator):
 
     def _measure(self, X: Any) -> Measures:
         measures = self.reader.measure(X)
-        ratios = power(measures[0]) / power(self.day.centres[0].mean[None])
-        if len(ratios) and not 1e-8 < ratios.max() < 1e8 and not 1e-8 < np.median(ratios) < 1e8:
+        sizes = np.sqrt(
+            np.einsum("tbcc->t", measures[0]) / np.einsum("bcc->", self.day.centres[0].mean)
+        )
+        if len(odd := np.flatnonzero((sizes < 1e-4) | (sizes > 1e4))):
             raise ValueError(
-                f"These trials are {np.sqrt(np.median(ratios)):.0e} times the size of those that "
-                "the decoder was centred on. Arrays must be in µV; MNE's get_data gives volts."
+                f"Trial {odd[0]} is {sizes[odd[0]]:.0e} times the size of those that the decoder "
+                "was centred on. Arrays must be in µV; MNE's get_data gives volts."
             )
         return measures
 

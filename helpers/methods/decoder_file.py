@@ -93,7 +93,7 @@ def _read(archive: zipfile.ZipFile) -> Decoder:
         raise ValueError(f"there is no format version {version}")
     layout = json.loads(_array(archive, "layout", (), "U").item())
     reader, classes = _reader(**layout["reader"]), tuple(map(str, layout["classes"]))
-    reading, centres = reader.reading, []
+    reading, centres = reader.reading, list[Centre]()
     for n in map(len, reading.groups):
         covs = _array(archive, f"centre_{len(centres)}", (len(reading.bands), n, n))
         centres.append(Centre(covs))
@@ -110,10 +110,12 @@ def _read(archive: zipfile.ZipFile) -> Decoder:
     return Decoder(reader, day, coef, _array(archive, "intercept", (len(classes),)), classes)
 
 
-def _reader(reading: dict, ch_names: list, sfreq: float, shortest: float) -> Reader:
+def _reader(reading: dict, ch_names: list, sfreq: float, band: list, shortest: float) -> Reader:
     groups = tuple(tuple(group) for group in reading["groups"])
     bands = tuple((float(low), float(high)) for low, high in reading["bands"])
-    reader = Reader(Reading(groups, bands, reading["spectrum"]), tuple(ch_names), sfreq, shortest)
+    span = None if band is None else (float(band[0]), float(band[1]))
+    parts = Reading(groups, bands, reading["spectrum"])
+    reader = Reader(parts, tuple(ch_names), sfreq, span, shortest)
     if not (2 * bands[-1][1] <= sfreq <= 1e6 and 0 < shortest <= 1 and len(reader.picks)):
         raise ValueError("its sampling rate, length or channels are impossible")
     return reader

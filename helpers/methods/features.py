@@ -1,9 +1,9 @@
-"""Features of single trials: band power, covariance, and covariance as a flat vector."""
+"""Features of single trials: band power and covariance."""
 
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import fft, signal
+from scipy import signal
 
 BANDS = ((8.0, 13.0), (13.0, 30.0))
 
@@ -18,11 +18,22 @@ def log_bandpower(
     Parameters
     ----------
     X : ndarray, shape (trials, channels, times)
+    sfreq : float
+        Samples a second.
+    bands : sequence of (low, high)
+        In Hz.
 
     Returns
     -------
     ndarray, shape (trials, channels × bands)
         The first channel's bands, then the second's, and so on.
+
+    Examples
+    --------
+    >>> import helpers
+    >>> trials = helpers.simulate(1)
+    >>> log_bandpower(trials.X, trials.sfreq).shape
+    (45, 128)
     """
     X = check_trials_array(X)
     freqs, density = signal.welch(X, sfreq, nperseg=min(X.shape[-1], round(sfreq)))
@@ -35,31 +46,24 @@ def covariances(X: np.ndarray) -> np.ndarray:
     """scikit-learn's OAS covariance of every trial, in one batch.
 
     Shrinkage keeps the matrices invertible after an average reference or in short windows.
-    (trials, channels, times) gives (trials, channels, channels).
+
+    Parameters
+    ----------
+    X : ndarray, shape (trials, channels, times)
+
+    Returns
+    -------
+    ndarray, shape (trials, channels, channels)
+
+    Examples
+    --------
+    >>> import helpers
+    >>> covariances(helpers.simulate(1).X).shape
+    (45, 64, 64)
     """
     X = check_trials_array(X)
     centred = X - X.mean(axis=-1, keepdims=True)
     return _shrink((centred @ centred.mT).astype(float) / X.shape[-1], X.shape[-1])
-
-
-def band_covariances(
-    X: np.ndarray, sfreq: float, bands: Sequence[tuple[float, float]]
-) -> np.ndarray:
-    """OAS covariances within each band, shape (trials, bands, channels, channels).
-
-    They come from one Fourier transform, tapered so that slow drifts stay out of the bands.
-    """
-    X = check_trials_array(X)
-    n_times = X.shape[-1]
-    taper = signal.windows.tukey(n_times, 0.25).astype(np.float32)
-    spectra = fft.rfft((X - X.mean(axis=-1, keepdims=True)) * taper, norm="forward")
-    freqs = fft.rfftfreq(n_times, 1 / sfreq)
-    covs = []
-    for band in bands:
-        inside = spectra[..., _within(freqs, band)]
-        parts = np.concatenate([inside.real, inside.imag], axis=-1)
-        covs.append(_shrink(2 * (parts @ parts.mT).astype(float) / np.mean(taper**2), n_times))
-    return np.stack(covs, axis=1)
 
 
 def _within(freqs: np.ndarray, band: tuple[float, float]) -> np.ndarray:
@@ -80,27 +84,6 @@ def _shrink(sample: np.ndarray, n_times: int) -> np.ndarray:
     spread = (n_times + 1) * (mean_square - variance**2 / n_chans)
     shrinkage = (mean_square + variance**2) / np.maximum(spread, mean_square + variance**2)
     return (1 - shrinkage) * sample + shrinkage * variance * np.eye(n_chans)
-
-
-def whitener(covs: np.ndarray) -> np.ndarray:
-    """The matrix W that recentres these covariances: the mean of ``W @ covs @ W`` is the identity.
-
-    ``W @ X`` is the same step on the signals, known as Euclidean alignment.
-    """
-    from pyriemann.geometry.base import invsqrtm
-
-    return invsqrtm(covs.mean(axis=0))
-
-
-def tangent_vectors(covs: np.ndarray, whitening: np.ndarray) -> np.ndarray:
-    """Whiten covariances, take the matrix logarithm and flatten its upper triangle.
-
-    (trials, channels, channels) gives (trials, channels × (channels + 1) / 2).
-    """
-    from pyriemann.geometry.base import logm
-    from pyriemann.geometry.tangentspace import upper
-
-    return upper(logm(whitening @ covs @ whitening))
 
 
 def check_trials_array(X: np.ndarray, ch_names: Sequence[str] = ()) -> np.ndarray:

@@ -12,9 +12,9 @@ from sklearn.utils.validation import check_is_fitted
 
 #: How much of the others' decoder may hold for the new person, and the chance of each amount.
 TRUST = np.array([-1.0, 0.0, 0.5, 1.0, 2.0])
-TRUST_CHANCE = np.array([0.02, 0.18, 0.25, 0.35, 0.2])
+TRUST_CHANCE = np.array([0.1, 0.15, 0.2, 0.35, 0.2])
 #: How far the new person's own weights may lie from that, as a variance relative to the noise.
-SPREAD = np.geomspace(0.1, 100, 7)
+SPREAD = np.geomspace(0.3, 1000, 8)
 #: How many of the new person's labels the others' experience counts for: of which blocks of
 #: features are worth reading, and of how often the decoder errs.
 BLOCK_LABELS, NOISE_LABELS = 40, 10
@@ -23,7 +23,7 @@ JUDGES = 20
 # Ridge penalties: on one person's weights, and on the blocks' gains relative to their scores.
 PENALTY, GAIN_PENALTY = 4.0, 0.3
 # The share of prior variance that is spread over all blocks, and that of the intercept.
-EVEN_SHARE, INTERCEPT_SHARE = 0.25, 0.01
+EVEN_SHARE, INTERCEPT_SHARE = 0.5, 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,11 +144,13 @@ class Prior:
 
         by_spread = vectors @ (precision[..., None] * np.tensordot(chance.T, errors, axes=1))
         dual, trust = np.tensordot(SPREAD, by_spread, axes=1), chance.sum(axis=1) @ TRUST
-        left_out = np.sum(by_spread / (precision @ vectors.T**2)[..., None], axis=0)
-        noise = np.sum(left_out**2) / n_free + NOISE_LABELS * self.noise
+        # Each trial's score by the other labels shows whether the scores are too timid or too bold.
+        fresh = T - np.sum(by_spread / (precision @ vectors.T**2)[..., None], axis=0)
+        slope = np.clip((np.sum(fresh * T) + 4) / (np.sum(fresh**2) + 4), 0.5, 3)
+        noise = np.sum((T - slope * fresh) ** 2) / n_free + NOISE_LABELS * self.noise
         return (
-            trust * self.weights + scaled.T @ dual,
-            trust * self.intercept + INTERCEPT_SHARE * root[:, 0] @ dual,
+            slope * (trust * self.weights + scaled.T @ dual),
+            slope * (trust * self.intercept + INTERCEPT_SHARE * root[:, 0] @ dual),
             noise / (np.sum(root**2) + NOISE_LABELS),
         )
 
@@ -192,8 +194,7 @@ class PriorRegression(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
         """Class probabilities, shape (trials, classes)."""
-        if not hasattr(self, "coef_"):
-            check_is_fitted(self)
+        check_is_fitted(self)
         return softmax(X @ self.coef_.T + self.intercept_, axis=1)
 
     def predict(self, X: np.ndarray) -> np.ndarray:

@@ -39,7 +39,9 @@ def octaves(low: float, high: float) -> tuple[Span, ...]:
 
 def channel_groups(names: Sequence[str]) -> tuple[tuple[str, ...], ...]:
     """A small montage whole, and a large one as its middle, its back and the rest."""
-    ordered = sorted(names, key=lambda name: (min(channel_key(name), mirror_name(name)), name))
+    ordered = sorted(
+        names, key=lambda name: (min(channel_key(name), mirror_name(name)), name.upper())
+    )
     parts = [ordered]
     if len(ordered) > GROUP_SIZE:
         parts = [region(ordered, "motor"), region(ordered, "posterior")]
@@ -84,6 +86,8 @@ class Reading:
     def measure(self, X: np.ndarray, sfreq: float) -> Measures:
         """Covariances and spectra in µV², which depend on neither the rate nor the length."""
         X = check_trials_array(X, self.channels)
+        if (flat := np.all(X[..., :1] == X, axis=(1, 2))).any():
+            raise ValueError(f"Trial {flat.argmax()} is flat on every channel. Leave it out.")
         if self.bands[-1][1] > sfreq / 2:
             raise ValueError(
                 f"Reading up to {self.bands[-1][1]:g} Hz takes a sampling rate of twice that, "
@@ -110,17 +114,27 @@ class Reading:
 
     def mirrored(self, weights: np.ndarray, classes: Sequence[str]) -> np.ndarray:
         """The weights (features, classes) that a decoder of mirror images would have."""
-        images, start = weights.copy(), 0
-        for group in self.groups:
-            n, mirror = len(group), Mirror.of(group, classes)
-            middle = start + len(self.bands) * n * (n + 1) // 2
-            stop = middle + n * len(self.hertz)
-            if mirror is not None:
-                covs = np.arange(start, middle).reshape(len(self.bands), -1)[:, mirror.entries]
-                powers = np.arange(middle, stop).reshape(n, len(self.hertz))[mirror.channels]
-                images[start:stop] = weights[np.append(covs, powers)][:, mirror.labels]
-            start = stop
+        images = weights.copy()
+        for block, order, labels in _mirror_plan(self, tuple(classes)):
+            images[block] = weights[order][:, labels]
         return images
+
+
+@lru_cache(maxsize=16)
+def _mirror_plan(reading: Reading, classes: tuple) -> list[tuple[slice, np.ndarray, np.ndarray]]:
+    if Mirror.of(reading.channels, classes) is None:
+        return []
+    plan, start, n_bands, n_hertz = [], 0, len(reading.bands), len(reading.hertz)
+    for group in reading.groups:
+        n, mirror = len(group), Mirror.of(group, classes)
+        middle = start + n_bands * n * (n + 1) // 2
+        stop = middle + n * n_hertz
+        if mirror is not None:
+            covs = np.arange(start, middle).reshape(n_bands, -1)[:, mirror.entries]
+            powers = np.arange(middle, stop).reshape(n, n_hertz)[mirror.channels]
+            plan.append((slice(start, stop), np.append(covs, powers), mirror.labels))
+        start = stop
+    return plan
 
 
 @lru_cache(maxsize=16)
@@ -128,7 +142,8 @@ def _fourier_plan(
     n_times: int, sfreq: float, bands: tuple[Span, ...], hertz: tuple[int, ...]
 ) -> tuple[np.ndarray, int, list[tuple[slice, np.ndarray]], np.ndarray]:
     n_fft = fft.next_fast_len(n_times, real=True)
-    taper = signal.windows.tukey(n_times, 0.25)  # keeps slow drifts out of the bands
+    # Fading in and out over a tenth of a second keeps slow drifts out of the bands.
+    taper = signal.windows.tukey(n_times, min(1, 0.2 * sfreq / n_times))
     taper *= np.sqrt(2 / (n_fft * np.sum(taper**2)))
     freqs, step = fft.rfftfreq(n_fft, 1 / sfreq), sfreq / n_fft
     freqs = freqs[freqs < bands[-1][1] + max(1, step)]
