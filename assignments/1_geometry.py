@@ -1,7 +1,6 @@
 # ---
 # jupyter:
 #   jupytext:
-#     formats: ipynb,py:percent
 #     notebook_metadata_filter: kernelspec,-jupytext.text_representation.jupytext_version
 #     text_representation:
 #       extension: .py
@@ -37,7 +36,7 @@ if "google.colab" in sys.modules:
     address = ""
     wheels = [path.as_uri() for path in pathlib.Path.cwd().glob("few_labels-*.whl")]
     assert wheels or address, "Upload the course's wheel (few_labels-*.whl) to the Files pane."
-    wanted = ["few-labels[report] @ " + max(wheels, default=address)]
+    wanted = ["few-labels @ " + max(wheels, default=address)]
     wanted += [f"{name}=={importlib.metadata.version(name)}" for name in ("numpy", "torch")]
     pip = subprocess.run([sys.executable, "-m", "pip", "install", *wanted], capture_output=True)
     assert pip.returncode == 0, pip.stderr.decode()
@@ -262,6 +261,7 @@ if exercises.STEPS.passed(globals(), 1, 2, 6):
         scores.loc[subject] = [*yours, pyriemann_accuracy(one)]
 
     ax = plots.rows(scores, chance=0.5, n_trials=len(person))
+    ax.set_xlabel("Accuracy")
     helpers.show(
         ax.figure, trials, alt="Each person's accuracy with your two decoders and pyRiemann's."
     )

@@ -1,7 +1,6 @@
 # ---
 # jupyter:
 #   jupytext:
-#     formats: ipynb,py:percent
 #     notebook_metadata_filter: kernelspec,-jupytext.text_representation.jupytext_version
 #     text_representation:
 #       extension: .py
@@ -37,7 +36,7 @@ if "google.colab" in sys.modules:
     address = ""
     wheels = [path.as_uri() for path in pathlib.Path.cwd().glob("few_labels-*.whl")]
     assert wheels or address, "Upload the course's wheel (few_labels-*.whl) to the Files pane."
-    wanted = ["few-labels[report] @ " + max(wheels, default=address)]
+    wanted = ["few-labels[networks,moabb,report] @ " + max(wheels, default=address)]
     wanted += [f"{name}=={importlib.metadata.version(name)}" for name in ("numpy", "torch")]
     pip = subprocess.run([sys.executable, "-m", "pip", "install", *wanted], capture_output=True)
     assert pip.returncode == 0, pip.stderr.decode()
@@ -241,7 +240,7 @@ exercises.DECODE_NEW_PERSON.check(decode_new_person)
 # ## The result
 #
 # Each person's first run is their calibration, and their other runs are the test. Two comparisons are
-# planned: what alignment adds, and what fine-tuning adds to that.
+# planned: what alignment adds, and what fine-tuning adds to that. The pretraining cell must have run.
 #
 # **Predict:** which adds more, the unlabelled trials or their labels?
 
@@ -268,6 +267,7 @@ if exercises.STEPS.passed(globals(), 2, 3, 4, 6):
     scores = pd.DataFrame(rows, index=trials.subjects)
 
     ax = plots.rows(scores, chance=0.5, n_trials=max(n_test))
+    ax.set_xlabel("Accuracy")
     helpers.show(
         ax.figure, trials, alt="Each new person's accuracy: as recorded, aligned, and fine-tuned."
     )

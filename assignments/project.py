@@ -1,7 +1,6 @@
 # ---
 # jupyter:
 #   jupytext:
-#     formats: ipynb,py:percent
 #     notebook_metadata_filter: kernelspec,-jupytext.text_representation.jupytext_version
 #     text_representation:
 #       extension: .py
@@ -52,7 +51,7 @@ if "google.colab" in sys.modules:
     address = ""
     wheels = [path.as_uri() for path in pathlib.Path.cwd().glob("few_labels-*.whl")]
     assert wheels or address, "Upload the course's wheel (few_labels-*.whl) to the Files pane."
-    wanted = ["few-labels[report] @ " + max(wheels, default=address)]
+    wanted = ["few-labels @ " + max(wheels, default=address)]
     wanted += [f"{name}=={importlib.metadata.version(name)}" for name in ("numpy", "torch")]
     pip = subprocess.run([sys.executable, "-m", "pip", "install", *wanted], capture_output=True)
     assert pip.returncode == 0, pip.stderr.decode()
@@ -104,7 +103,7 @@ plan
 #
 # ```python
 # wide = helpers.load_moabb("BNCI2014_004", band=(0.5, 40), window=(0, 4))  # downloads it
-# wide = helpers.read_trials("my_recordings", ["left", "right"], band=(0.5, 40), window=(-1.5, 4))
+# wide = helpers.read_trials("my_bids_folder", ["left", "right"], band=None, window=(-1.5, 4))
 # ```
 
 # %%
@@ -159,7 +158,8 @@ if plan.ready(wide=wide, method=method, baseline=baseline):
 
     scores = {name: controls.scores(name) for name in controls.results["control"].unique()}
     scores["Shuffled labels"] = helpers.person_scores(shuffled, plan.method, plan.budget)
-    helpers.show(plots.rows(scores).figure, results, alt="Each person's score under each control.")
+    ax = plots.rows(scores, colour="0.25")
+    helpers.show(ax.figure, results, alt="Each person's score under each control.")
     say.result(
         results,
         *(say.score(name, people) for name, people in scores.items()),

@@ -1,7 +1,6 @@
 # ---
 # jupyter:
 #   jupytext:
-#     formats: ipynb,py:percent
 #     notebook_metadata_filter: kernelspec,-jupytext.text_representation.jupytext_version
 #     text_representation:
 #       extension: .py
@@ -31,7 +30,7 @@ if "google.colab" in sys.modules:
     address = ""
     wheels = [path.as_uri() for path in pathlib.Path.cwd().glob("few_labels-*.whl")]
     assert wheels or address, "Upload the course's wheel (few_labels-*.whl) to the Files pane."
-    wanted = ["few-labels[report] @ " + max(wheels, default=address)]
+    wanted = ["few-labels @ " + max(wheels, default=address)]
     wanted += [f"{name}=={importlib.metadata.version(name)}" for name in ("numpy", "torch")]
     pip = subprocess.run([sys.executable, "-m", "pip", "install", *wanted], capture_output=True)
     assert pip.returncode == 0, pip.stderr.decode()
@@ -119,7 +118,8 @@ controls = helpers.run_controls(
 # %%
 scores = {name: controls.scores(name) for name in controls.results["control"].unique()}
 scores["Shuffled labels"] = helpers.person_scores(shuffled, plan.method, plan.budget)
-helpers.show(plots.rows(scores).figure, results, alt="Each person's score under each control.")
+ax = plots.rows(scores, colour="0.25")
+helpers.show(ax.figure, results, alt="Each person's score under each control.")
 say.result(
     results,
     *(say.score(name, people) for name, people in scores.items()),

@@ -1,7 +1,6 @@
 # ---
 # jupyter:
 #   jupytext:
-#     formats: ipynb,py:percent
 #     notebook_metadata_filter: kernelspec,-jupytext.text_representation.jupytext_version
 #     text_representation:
 #       extension: .py
@@ -16,7 +15,7 @@
 # %% [markdown]
 # # 0. How does a file of voltages become trials and a decoder?
 #
-# **125 minutes.** You need NumPy and a little scikit-learn, and no knowledge of EEG.
+# **130 minutes.** You need NumPy and a little scikit-learn, and no knowledge of EEG.
 #
 # An *electroencephalogram*, or EEG, is the voltage at electrodes on the scalp, measured a few hundred
 # times a second. The amplifier saves it as one long table. Other lessons start from a tidy array of
@@ -43,7 +42,7 @@ if "google.colab" in sys.modules:
     address = ""
     wheels = [path.as_uri() for path in pathlib.Path.cwd().glob("few_labels-*.whl")]
     assert wheels or address, "Upload the course's wheel (few_labels-*.whl) to the Files pane."
-    wanted = ["few-labels[report] @ " + max(wheels, default=address)]
+    wanted = ["few-labels @ " + max(wheels, default=address)]
     wanted += [f"{name}=={importlib.metadata.version(name)}" for name in ("numpy", "torch")]
     pip = subprocess.run([sys.executable, "-m", "pip", "install", *wanted], capture_output=True)
     assert pip.returncode == 0, pip.stderr.decode()
@@ -112,12 +111,13 @@ helpers.show(fig, source, alt="Ten seconds of six channels: noisy lines, with sl
 raw.set_montage("colin27_1005")
 
 fig, ax = plt.subplots(figsize=(5.5, 5.5))
-raw.plot_sensors(show_names=True, axes=ax, show=False)
+raw.plot_sensors(show_names=True, axes=ax, sphere="eeglab", show=False)
 plt.setp(ax.texts, size=7)
 helpers.show(fig, source, alt="A head from above, nose at the top, with 64 named electrodes.")
 
 # %% [markdown]
-# Find C3 and C4. They lie over the *motor cortex* that moves the hands, each for the opposite hand.
+# This is the head from above, flattened, so the lowest electrodes fall outside the circle. Find C3 and
+# C4. They lie over the *motor cortex* that moves the hands, each for the opposite hand.
 #
 # ### Events
 #
@@ -396,7 +396,7 @@ say.result(source, describe(predicted == y))
 #
 # **Stopping point.** You have a scored decoder.
 #
-# ## Part 4: Your turn, on another laboratory's recording (35 minutes)
+# ## Part 4: Your turn, on another laboratory's recording (40 minutes)
 #
 # This person either imagined a grasp of the right hand or rested, wearing a low-cost headset.
 #
@@ -449,7 +449,9 @@ exercises.GRASP_TRIALS.check(grasp_trials)
 
 # %%
 if exercises.STEPS.passed(globals(), 3, 4):
-    cut = [grasp_trials(in_volts(mne.io.read_raw(path, preload=True))) for path in grasp_paths]
+    # One run ends before its last event. MNE would warn of that, and it does no harm.
+    recordings = [mne.io.read_raw(path, preload=True, verbose="error") for path in grasp_paths]
+    cut = [grasp_trials(in_volts(recording)) for recording in recordings]
     grasp_X, grasp_y = (np.concatenate(parts) for parts in zip(*cut, strict=True))
     grasp_runs = np.concatenate([[k] * len(labels) for k, (_, labels) in enumerate(cut)])
     guesses = cross_val_predict(decoder, grasp_X, grasp_y, groups=grasp_runs, cv=LeaveOneGroupOut())

@@ -93,9 +93,9 @@ HELD_OUT_PREDICTIONS = Exercise(
         lambda model, X, y, runs: cross_val_predict(model, X, y, cv=KFold(len(set(runs)))): (
             "You cut equal folds. Runs differ in length, so use their numbers."
         ),
-        lambda *given: held_out_predictions(*given)[np.argsort(given[-1], kind="stable")]: (
-            "The predictions are sorted by run. Put each where its trial is in X."
-        ),
+        lambda m, X, y, runs: held_out_predictions(m, X, y, runs)[
+            np.argsort(runs, kind="stable")
+        ]: ("The predictions are sorted by run. Put each where its trial is in X."),
     },
     also_right=[
         lambda m, X, y, runs: cross_val_predict(m, X, y, groups=runs, cv=LeaveOneGroupOut())
@@ -183,7 +183,7 @@ def _small_study(rng: Generator) -> tuple:
         X,
         y,
         runs,
-        shuffle_within_runs(y, runs, rng.integers(3, 15), rng),
+        shuffle_within_runs(y, runs, int(rng.integers(3, 15)), rng),
     )
 
 
@@ -256,7 +256,7 @@ def always_says_rest(X: Array, y: Array, runs: Array) -> Array:
 def _planted_label_leak(rng: Generator) -> tuple:
     leaky = [suspects.selects_first, suspects.keeps_the_best, suspects.augments_first]
     honest = [suspects.selects_inside, suspects.every_feature, suspects.centres_the_test_run]
-    return [*leaky, *honest][rng.integers(6)], *_study(rng, rng.choice([0, 0.5])), rng
+    return [*leaky, *honest][rng.integers(6)], *_study(rng, 0.5 * int(rng.integers(2))), rng
 
 
 def _null(analysis: Analysis, X: Array, y: Array, runs: Array, rng: Generator) -> Array:
@@ -268,8 +268,10 @@ def _t_test(*given: Any) -> bool:
     return bool(null.mean() > 0.5 + 4 * null.std(ddof=1) / 40**0.5)
 
 
-def _beyond_four_deviations(*given: Any) -> bool:
-    null = _null(*given)
+def _beyond_four_deviations(
+    analysis: Analysis, X: Array, y: Array, runs: Array, rng: Generator
+) -> bool:
+    null = _null(analysis, X, y, runs, rng)
     return null.mean() - 0.5 > 4 * null.std()
 
 
@@ -285,7 +287,9 @@ LEAKS_LABELS = Exercise(
         _beyond_four_deviations: (
             "You miss the smaller leaks. The standard error is the deviation over the root of B."
         ),
-        lambda *given: not leaks_labels(*given): "That is the wrong way round: True means a leak.",
+        lambda analysis, X, y, runs, rng: (
+            not leaks_labels(analysis, X, y, runs, rng)
+        ): "That is the wrong way round: True means a leak.",
     },
     also_right=[_t_test],
     equivalent=[

@@ -2,6 +2,7 @@
 
 import copy
 from collections import OrderedDict
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,7 @@ def _small_study(rng: Generator) -> tuple[nn.Module, Array, Array]:
     return nn.Sequential(layers).train(bool(rng.integers(2))), X, y
 
 
-def _trials(rng: Generator, n_trials: int, n_chans: int, n_times: int) -> Array:
+def _trials(rng: Generator, n_trials: int | np.integer, n_chans: int, n_times: int) -> Array:
     mixing = np.eye(n_chans) + rng.uniform(-0.4, 0.4, (n_chans, n_chans))
     return (mixing @ rng.normal(0.5, 2, (n_trials, n_chans, n_times))).astype(np.float32)
 
@@ -147,19 +148,19 @@ TRAIN = WatchedExercise(
     hint="Make the optimiser once, and call net.train(). Then, for each batch: the loss, "
     "zero_grad, backward, step, and loss.item() into the list.",
     mistakes={
-        lambda *given: _loop(*given, slip="gradients"): (
+        partial(_loop, slip="gradients"): (
             "The gradients pile up from step to step. Call optimiser.zero_grad() each time."
         ),
-        lambda *given: _loop(*given, slip="mode"): (
+        partial(_loop, slip="mode"): (
             "A network that arrives in evaluation mode stays in it. Call net.train() first."
         ),
-        lambda *given: _loop(*given, slip="new optimiser"): (
+        partial(_loop, slip="new optimiser"): (
             "Adam remembers earlier gradients. Make it once, before the loop."
         ),
-        lambda *given: _loop(*given, slip="softmax"): (
-            "The loss takes logits, and applies the softmax itself."
-        ),
-        lambda *given: _loop(*given[:-1], lr=0.001): "That is Adam's default rate. Pass it lr.",
+        partial(_loop, slip="softmax"): ("The loss takes logits, and applies the softmax itself."),
+        lambda net, X, y, batches, _: _loop(
+            net, X, y, batches, 0.001
+        ): "That is Adam's default rate. Pass it lr.",
     },
     also_right=[_loop],
     equivalent=["torch.as_tensor(y[batch]) -> y[batch]"],
@@ -264,14 +265,14 @@ FINE_TUNE = WatchedExercise(
     hint="Take copy.deepcopy(net).eval(), and give Adam only that copy's final_layer.parameters(). "
     "Your train would switch to training mode, so write the short loop again.",
     mistakes={
-        lambda *given: _tune(*given, slip="mode"): (
+        partial(_tune, slip="mode"): (
             "In training mode, batch normalisation's averages move although its weights are "
             "frozen. Work in evaluation mode."
         ),
-        lambda *given: _tune(*given, slip="every layer"): (
+        partial(_tune, slip="every layer"): (
             "Every layer moved. Give the optimiser only the last one's parameters."
         ),
-        lambda *given: _tune(*given, slip="gradients"): "Clear the gradients at each step.",
+        partial(_tune, slip="gradients"): "Clear the gradients at each step.",
         lambda net, *_: net: "Nothing moved. The optimiser needs the copy's parameters.",
     },
     same=_same_weights,

@@ -4,16 +4,16 @@ from typing import Any
 
 import mne
 import numpy as np
+from mne.io import BaseRaw as Raw
 
 from helpers.course.assignment import Steps
 from helpers.course.exercise import Exercise, close
 from helpers.course.quiz import Quiz, QuizQuestion
 
-Raw = mne.io.BaseRaw
 REST, GRASP = "OVTK_GDF_Tongue", "OVTK_GDF_Right"
 
 
-def _raw(rng: np.random.Generator, signal: np.ndarray, sfreq: float) -> Raw:
+def _raw(rng: np.random.Generator, signal: np.ndarray, sfreq: Any) -> Raw:
     names = rng.permutation(["Fp1", "C3", "Cz", "C4", "Oz"])[: len(signal)].tolist()
     return mne.io.RawArray(signal, mne.create_info(names, sfreq, "eeg"), verbose="error")
 
@@ -39,8 +39,10 @@ PEAK_TO_PEAK = Exercise(
     _swings,
     hint="raw.get_data takes the channel's name, tmin, tmax and units. Then use max and min.",
     mistakes={
-        lambda *given: peak_to_peak(*given) / 1e6: "That is in volts. Ask for units='uV'.",
-        lambda raw, name, *_: np.ptp(raw.get_data(name, units="uV")): (
+        lambda raw, name, a, b: (
+            peak_to_peak(raw, name, a, b) / 1e6
+        ): "That is in volts. Ask for units='uV'.",
+        lambda raw, name, _a, _b: np.ptp(raw.get_data(name, units="uV")): (
             "You measured the whole recording. Keep only the time from start to stop."
         ),
         lambda raw, _, a, b: np.ptp(raw.get_data(tmin=a, tmax=b, units="uV")): (
@@ -78,8 +80,8 @@ CLEAN = Exercise(
     hint="Chain three calls: copy, set_eeg_reference and filter. Each gives the Raw back.",
     mistakes={
         lambda raw, low, high: raw.copy().filter(low, high): "The average reference is missing.",
-        lambda raw, *_: raw.copy().set_eeg_reference("average"): "The filter is missing.",
-        lambda raw, *_: clean(raw, 8, 32): "You always keep 8-32 Hz. Use low and high.",
+        lambda raw, _low, _high: raw.copy().set_eeg_reference("average"): "The filter is missing.",
+        lambda raw, _low, _high: clean(raw, 8, 32): "You always keep 8-32 Hz. Use low and high.",
         lambda raw, low, high: clean(raw, high, low): (
             "With low and high swapped, MNE removes the band instead of keeping it."
         ),

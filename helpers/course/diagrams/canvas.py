@@ -26,7 +26,8 @@ def canvas(
 
 def write(ax: Axes, x: float, y: float, text: str, **style: Any) -> None:
     """Text centred on a point, unless `style` says otherwise."""
-    ax.text(x, y, text, **({"ha": "center", "va": "center", "size": 9, "color": "0.1"} | style))
+    style = {"ha": "center", "va": "center", "size": 9, "color": "0.1", **style}
+    ax.text(x, y, text, **style)
 
 
 def box(

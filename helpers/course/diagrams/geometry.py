@@ -93,5 +93,6 @@ def _ellipses(ax: Axes, covs: np.ndarray, mean: np.ndarray) -> None:
 
 def _points(ax: Axes, points: np.ndarray, whose: str = "", hollow: bool = False) -> None:
     for label, (name, colour, marker) in enumerate(CLASSES):
-        look = {"facecolor": "none" if hollow else colour, "edgecolor": colour, "marker": marker}
-        ax.scatter(*points[label == LABELS].T, s=22, linewidth=0.9, label=name + whose, **look)
+        x, y = points[label == LABELS].T
+        fill = "none" if hollow else colour
+        ax.scatter(x, y, 22, marker=marker, fc=fill, ec=colour, lw=0.9, label=name + whose)
