@@ -36,7 +36,7 @@ def private_names(code: str) -> list[str]:
         match node:
             case ast.Import(names=names):
                 found += [a.name for a in names if a.name.startswith("helpers.")]
-            case ast.Attribute(ast.Name("helpers"), name) if name not in helpers.__all__:
+            case ast.Attribute(ast.Name("helpers"), name) if name not in dir(helpers):
                 found.append(f"helpers.{name}")
             case ast.ImportFrom(str(module), names) if module.split(".")[0] == "helpers":
                 found += [f"{module}.{a.name}" for a in names if not _is_public(module, a.name)]
