@@ -84,9 +84,10 @@ class Group(Evidence):
 
     people: list[Findings]
 
-    def passes(self, result: Result) -> bool:
-        """Whether `result` beats its shuffles, and holds from one person to the next."""
-        return result.p_value <= ALPHA and result.score.low > self.chance
+    @property
+    def generalises(self) -> bool:
+        """Whether the result also holds from one person to the next, and so for people like them."""
+        return self.significant and self.result is not None and self.result.score.low > self.chance
 
 
 def analyse(person: Person, plan: Plan, announce: Callable[[str], None]) -> Findings:

@@ -17,7 +17,7 @@ from helpers.report.days import ONE_DAY, PREVIOUS, RECENTRED, SAME, STALE, Drift
 from helpers.report.plan import ALPHA, EVOKED
 from helpers.report.reading.notes import Kind, Note
 from helpers.report.reading.refusal import counted, listing
-from helpers.report.words import p_text, points, seconds, see_lesson
+from helpers.report.words import hertz, p_text, points, seconds, see_lesson
 
 SOURCES = {
     EYES: "slow voltage around the eyes",
@@ -26,10 +26,11 @@ SOURCES = {
 }
 TOPICS = {EYES: "eyes", FRONTAL: "frontal channels", BEFORE: "before the cue"}
 LABEL_ORDER, CUE, DRIFT = "label order", "first second only", "drift"
-BORDERLINE, UNCHECKED = "borderline control", "missing control"
+BORDERLINE, UNCHECKED, FILTERED = "borderline control", "missing control", "filtered already"
+OCTAVES_LOST = 0.6  # at an edge of the band, beyond which a null result says little
 STILL_EYES = (
-    "Report the score without the eyes beside the main one. In new recordings, show the cues at "
-    f"one fixation point and record EOG. {see_lesson(6)}"
+    "Report the score without the eyes beside the main one. In new recordings, keep the gaze on "
+    f"one point for every class, and record EOG. {see_lesson(6)}"
 )
 SHUFFLE = f"Draw the order of the cues at random, and leave a longer rest. {see_lesson(6)}"
 ADVICE = {
@@ -39,6 +40,7 @@ ADVICE = {
     LABEL_ORDER: SHUFFLE,
     CUE: f"Report the score without the first second too, and use cues alike. {see_lesson(6)}",
     DRIFT: f"Do not reuse a decoder on a new day without adapting it. {see_lesson(5)}",
+    FILTERED: "Run the report again on trials that were not filtered.",
     Kind.UNKNOWN_CHANNELS.value: "Say which channels are EEG with --eeg, and run the report again.",
 }
 
@@ -82,8 +84,8 @@ def group_cautions(group: Group | None, everyone: Sequence[Findings]) -> list[Ca
         who = f"{len(own)} of {len(everyone)} people ({names})"
         passing = sum(found.significant for found, _ in own)
         flagged = f"Flagged in {who}, of whom {passing} pass{'es' * (passing == 1)} the main test."
-        if topic == UNCHECKED or topic in list(Kind):
-            text = _alike(own)
+        if topic in (UNCHECKED, FILTERED, *Kind):
+            text = _alike(own) or overall[topic]
         elif topic in overall:
             together = overall[topic][0].lower() + overall[topic][1:]
             text = f"{flagged if own else 'Nobody is flagged alone.'} Over everyone, {together}"
@@ -94,7 +96,7 @@ def group_cautions(group: Group | None, everyone: Sequence[Findings]) -> list[Ca
             luck = stats.binom.sf(len(own) - 1, len(everyone), SUSPECT) > ALPHA
             if luck and topic in (*TOPICS.values(), LABEL_ORDER):
                 text += " Among so many people, luck alone could flag as many."
-        cautions.append(Caution(topic, text or overall[topic]))
+        cautions.append(Caution(topic, text))
     return cautions
 
 
@@ -118,12 +120,13 @@ def _topics_and_texts(found: Evidence) -> Iterator[tuple[str, str]]:
     controls, suspects = found.controls, suspect_controls(found)
     ocular = [name for name in suspects if name != BEFORE]
     for name in suspects:
-        told = f"be told from {SOURCES[name]} ({_evidence(controls[name])})"
+        channels = f"{listing(controls[name].channels, 8)}: " * (name == EYES)
+        told = f"be told from {SOURCES[name]} ({channels}{_evidence(controls[name])})"
         text = f"The classes can {told}, though not by the planned analysis."
         if found.significant:
             doubt = ", so the decoder may be reading something other than the task"
             text = f"The classes can also {told}{doubt * (name not in ocular[1:])}."
-        if name == EYES and found.plan.effect is EVOKED:
+        if name in ocular[:1] and found.plan.effect is EVOKED:
             text += " A response of the brain can reach those channels too."
         if name in ocular[:1] and found.significant:
             text += f" {_without_eyes(found)}"
@@ -141,6 +144,9 @@ def _topics_and_texts(found: Evidence) -> Iterator[tuple[str, str]]:
     if near := [name for name in CONFOUNDS if name in controls and controls[name].borderline]:
         parts = [f"{SOURCES[name]} ({_evidence(controls[name])})" for name in near]
         yield BORDERLINE, f"The classes may or may not show in {' and in '.join(parts)}."
+    lost = np.abs(np.log2(np.divide(found.band, found.plan.band)))
+    if found.tested and not found.significant and lost.max() > OCTAVES_LOST:
+        yield FILTERED, f"The trials hold only {hertz(found.band)} of {hertz(found.plan.band)}."
     if found.significant and (missing := _unchecked(found)):
         yield UNCHECKED, missing
 
@@ -174,7 +180,9 @@ def _without_eyes(found: Evidence) -> str:
         return f"What is left without the eyes is unknown. {found.skipped[WITHOUT_EYES]}"
     left = found.controls[WITHOUT_EYES].whole
     text = f"Without the eyes (their channels dropped and regressed out) it scores {left.score}"
-    if isinstance(found, Group):
+    if found.result and left.n_trials < found.result.n_trials:
+        text += f" on {left.n_trials} of the trials"
+    elif isinstance(found, Group):
         changes = [
             own.controls[WITHOUT_EYES].whole.score.accuracy - own.result.score.accuracy
             for own in found.people
@@ -182,7 +190,9 @@ def _without_eyes(found: Evidence) -> str:
         ]
         text += f", a change of {points(estimate(changes))},"
     if found.passes(left):
-        return f"{text} and still passes ({p_text(left.p_value)})."
+        return (
+            f"{text} and still passes ({p_text(left.p_value)}), so it does not rest on them alone."
+        )
     return f"{text} and no longer passes, so nothing here shows that the brain tells the classes."
 
 

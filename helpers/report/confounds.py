@@ -46,14 +46,19 @@ class Control:
     parts: Mapping[Span, Result] = field(default_factory=dict)
 
     @property
+    def _best(self) -> tuple[Span | None, float]:
+        looks: list[tuple[Span | None, Result]] = [(None, self.whole), *self.parts.items()]
+        return best_of(dict(looks))
+
+    @property
     def p_value(self) -> float:
         """Of the whole or its best part, allowing for the choice."""
-        return best_of({None: self.whole, **self.parts})[1]
+        return self._best[1]
 
     @property
     def peak(self) -> Span | None:
         """The part that stands out most, or None if the whole does."""
-        return best_of({None: self.whole, **self.parts})[0]
+        return self._best[0]
 
     @property
     def suspect(self) -> bool:
@@ -118,4 +123,4 @@ def _settled(run: Callable[[int], Control]) -> Control:
     """
     control = run(N_PERMUTATIONS)
     error = np.sqrt(SUSPECT * (1 - SUSPECT) / N_PERMUTATIONS)
-    return run(MORE_PERMUTATIONS) if abs(control.p_value - SUSPECT) < 3 * error else control
+    return run(MORE_PERMUTATIONS) if abs(control.p_value - SUSPECT) < 2.5 * error else control

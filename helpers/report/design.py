@@ -84,7 +84,7 @@ class Design:
 
     def _can_stand_in_for(self, whole: Design) -> bool:
         counts = np.bincount(self.y, minlength=whole.y.max() + 1)
-        return counts.min() >= MIN_TRIALS and self.scorable
+        return bool(counts.min() >= MIN_TRIALS) and self.scorable
 
 
 def make_design(trials: Trials) -> Design:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import base64
 import html
 import textwrap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 import matplotlib
@@ -54,7 +54,7 @@ def shuffles(found: Evidence, result: Result) -> str:
     return _image(ax, found, "Scores with shuffled labels, and a line at the real score.")
 
 
-def people(group: Group, scores: Mapping[str, Sequence[float]], alt: str) -> str:
+def people(group: Group, scores: Mapping[str, Collection[float]], alt: str) -> str:
     """A row for each named set of scores: people as dots, their mean and its interval."""
     ax = Figure(figsize=(WIDTH, 0.9 + 0.42 * len(scores))).subplots()
     named = {textwrap.fill(name, 16): pd.Series(own) for name, own in scores.items()}

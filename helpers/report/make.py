@@ -110,8 +110,9 @@ def make_report(
     """
     _check_shuffles(n_permutations, random_state)
     effect = EVOKED if evoked else RHYTHMS
-    reading |= {"classes": classes, "band": effect.band if band is None else band}
-    options = ReadOptions(**reading | {"window": window, "default_window": effect.window})
+    reading |= {"classes": classes, "window": window, "default_window": effect.window}
+    reading["band"] = effect.band if band is None else band
+    options = ReadOptions(**reading)
     # A late window of the user's gets as much after it as the default has.
     before, after = effect.context
     options = replace(options, context=(before, after + max(0, options.span[1] - effect.window[1])))

@@ -52,9 +52,9 @@ def methods(everyone: Sequence[Findings], group: Group | None) -> list[str]:
     if group:
         test += (
             " Each person has a decoder of their own and counts once. Intervals of means are "
-            "Student's, over people. A group result needs that interval to exclude guessing, and "
-            "the mean to beat the means of the people's shuffles; a group control is suspect on the "
-            "latter alone."
+            "Student's, over people. A group's mean is tested against the means of the "
+            "people's shuffles, and holds for people in general if its interval also excludes "
+            "guessing."
         )
     versions = ", ".join(f"{name} {version(name)}" for name in LIBRARIES)
     return [

@@ -17,6 +17,7 @@ from helpers.report.design import Design
 from helpers.report.plan import ALPHA, EVOKED, RHYTHMS, Effect, Plan
 from helpers.report.reading.people import Person
 
+N_PERMUTATIONS = 499
 MAX_WINDOWS = 22
 WORK = 6e5  # trials × channels² in each window
 LEAST_TRIALS = 120
@@ -59,7 +60,7 @@ class Elsewhere:
         if windows := self.after_cue:
             look, p_value = best_of(windows)
             found.append(Lead(look, windows[look], p_value))
-        corrected = holm([lead.p_value for lead in found]) if found else []
+        corrected = holm([lead.p_value for lead in found]).tolist() if found else []
         leads = [lead._replace(p_value=p) for lead, p in zip(found, corrected, strict=True)]
         return sorted(
             (lead for lead in leads if lead.p_value <= ALPHA),
@@ -84,13 +85,14 @@ def look_elsewhere(person: Person, design: Design, plan: Plan) -> Elsewhere:
         trials, own = own.folded(around).filter(band), own.on_its_own()
         parts = ((look, crop_to(trials, look.window)) for look in looks)
         return {
-            look: decode(decoder_for(effect, part), part, own, effect.scoring)
+            look: decode(decoder_for(effect, part), part, own, effect.scoring, N_PERMUTATIONS)
             for look, part in parts
         }
 
     affordable = np.clip(WORK / len(person.trials.ch_names) ** 2, LEAST_TRIALS, MOST_TRIALS)
     spans = sliding_windows(reach, plan.effect.slice_seconds)
-    windows, others = {}, {}
+    windows: dict[Look, Result] = {}
+    others: dict[Look, Result] = {}
     # Trials that came filtered or cut short allow only some looks; the verdict names those made.
     with contextlib.suppress(ValueError):
         if spans:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from helpers.data.trials import SIMULATED
-from helpers.evaluation.controls import CONTROLS, EYES, ORDER, REFERENCE
+from helpers.evaluation.controls import CONTROLS, EYES, LATE, ORDER, REFERENCE
 from helpers.report import figures, markup
 from helpers.report.analysis import Evidence, Findings, Group
 from helpers.report.cautions import drift_sentences
@@ -32,19 +32,20 @@ def build_page(
     """The whole page, for one person or many."""
     first, simulated = everyone[0], any(found.source == SIMULATED for found in everyone)
     who = f"{len(everyone)} people" if len(everyone) > 1 else f"Subject {first.subject}"
+    classes = " against ".join(f"'{name}'" for name in first.classes)
+    n_trials = sum(len(found.y) for found in everyone)
     question = (
-        f"{who}: {' against '.join(first.classes)}, by the {first.plan.effect.name} at "
+        f"{who}, {n_trials} trials: {classes}, by the {first.plan.effect.name} at "
         f"{hertz(first.band)} and {seconds(first.window)} after the cue."
     )
-    left_out = [("Left out of the study", items(notes))] if notes else []
     with figures.styled():
         if len(everyone) == 1:
-            sections = [*_person_sections(first), *left_out]
+            sections = list(_person_sections(first))
         else:
             overall = [] if group is None else _checks(group)
             each = "".join(map(_one_of_many, everyone))
             sections = [("People", _people(everyone, group, notes)), *overall]
-            sections += [("Each person in full", each), *left_out]
+            sections += [("Each person in full", each)]
     sections = [("Verdict", _verdict(verdict)), *sections]
     sections.append(("Methods", "".join(map(text, methods(everyone, group)))))
     body = text(question, "aside") + _joined(sections, 2, simulated)
@@ -128,7 +129,7 @@ def _checks(found: Evidence) -> list[Section]:
 
 def _what_was_read(found: Findings) -> str:
     counts = np.bincount(found.y, minlength=len(found.classes))
-    by_class = ", ".join(f"{n} of {name}" for n, name in zip(counts, found.classes, strict=True))
+    by_class = ", ".join(f"{n} of '{name}'" for n, name in zip(counts, found.classes, strict=True))
     return (
         table(list(found.sources), found.sources.to_numpy().tolist())
         + text(f"{counted(len(found.y), 'trial')} used: {by_class}.")
@@ -144,7 +145,7 @@ def _accuracy(found: Findings, design: Design) -> str:
             "learned and tested on separate stretches of time."
         )
     each = [
-        f"{share:.0%} of {name}" for share, name in zip(result.each, found.classes, strict=True)
+        f"{share:.0%} of '{name}'" for share, name in zip(result.each, found.classes, strict=True)
     ]
     body = text(
         f"Balanced accuracy is {result.score}, with each {design.fold_name} held out in turn "
@@ -175,9 +176,9 @@ def _controls(found: Evidence) -> str:
     rows = []
     for name in RUN:
         if (control := found.controls.get(name)) is None:
-            rows.append([name, "not run", "", found.skipped[name]])
+            rows += [[name, "not run", "", found.skipped[name]]] * (name != LATE)
             continue
-        meaning = CONTROLS[name].meaning
+        meaning = f"If high: {CONTROLS[name].meaning}"
         if name == EYES:
             meaning += f" (From {listing(control.channels)})"
         if found.result and control.whole.n_trials < 0.9 * found.result.n_trials:
@@ -187,7 +188,7 @@ def _controls(found: Evidence) -> str:
         "Each control trains afresh on a part of the data. One that should be at chance is suspect "
         f"at p ≤ {SUSPECT:.3f}, which allows for there being {len(CONFOUNDS)} such parts. In "
         "brackets are 95% intervals."
-    ) + table(["Control", "Accuracy", "Test", "A high score means"], rows)
+    ) + table(["Control", "Accuracy", "Test", "Reading"], rows)
 
 
 def _reading(found: Evidence, name: str, control: Control) -> str:

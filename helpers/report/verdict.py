@@ -14,7 +14,7 @@ from helpers.evaluation.significance import people_needed
 from helpers.report import cautions as wary
 from helpers.report.analysis import Evidence, Findings, Group
 from helpers.report.cautions import Caution
-from helpers.report.days import Drift
+from helpers.report.days import SAME, Drift
 from helpers.report.decoding import Result
 from helpers.report.design import Design
 from helpers.report.over_time import Lead
@@ -68,6 +68,7 @@ def overall_verdict(
     """The verdict on the study, whose `notes` tell of the people and files that were left out."""
     verdict = person_verdict(everyone[0]) if len(everyone) == 1 else _on_many(everyone, group)
     verdict.cautions += wary.note_cautions(notes)
+    verdict.findings += [note.text for note in notes if not note.warns]
     if any(found.source == SIMULATED for found in everyone):
         verdict.headline = f"Simulated data. {verdict.headline}"
     return verdict
@@ -168,8 +169,13 @@ def _on_many(everyone: Sequence[Findings], group: Group | None) -> Verdict:
     n, passing = len(group.people), sum(found.significant for found in group.people)
     # Some people pass by luck, so the count gets a test of its own.
     p_value = stats.binom.sf(passing - 1, n, ALPHA)
+    reading = "Not resolved from chance as a group"
+    if group.generalises:
+        reading = "Above chance as a group"
+    elif group.significant:
+        reading = "Above chance in these people, but not resolved for people in general"
     verdict.headline = (
-        f"{'Above chance' if group.significant else 'Not resolved from chance'} as a group: mean "
+        f"{reading}: mean "
         f"balanced accuracy {group.result.score} over {n} people, where guessing gives "
         f"{group.chance:.0%}."
     )
@@ -178,14 +184,15 @@ def _on_many(everyone: Sequence[Findings], group: Group | None) -> Verdict:
         f"{'more than' if p_value <= ALPHA else 'no more than'} luck gives among so many "
         f"({p_text(p_value)})."
     )
-    if group.significant or p_value <= ALPHA:
+    if group.generalises:
         _add_curve(verdict, group)
-        planning = True
-    else:
-        planning = not _add_null(verdict, group)
+        verdict.findings.append(_people_needed(group))
+    elif group.significant:
+        _add_curve(verdict, group)
+        verdict.steps.append(_people_needed(group))
+    elif not _add_null(verdict, group):
+        verdict.steps.append(_people_needed(group))
     _add_drift(verdict, group)
-    if planning:
-        (verdict.findings if group.significant else verdict.steps).append(_people_needed(group))
     return verdict
 
 
@@ -196,6 +203,7 @@ def _test(found: Evidence, result: Result) -> str:
 
 def _add_curve(verdict: Verdict, found: Evidence) -> None:
     if found.curve is None or found.result is None:
+        verdict.steps.append(f"Record more trials: these are too few for a curve. {see_lesson(1)}")
         return
     verdict.findings.append(curve_sentence(found))
     if found.result.score.accuracy < CEILING and found.curve.gain.high >= LEVEL:
@@ -212,14 +220,19 @@ def _add_curve(verdict: Verdict, found: Evidence) -> None:
 
 def _add_drift(verdict: Verdict, found: Evidence) -> None:
     if isinstance(found.drift, Drift) and found.drift.loss.low <= 0:
-        verdict.findings.append(f"No drift is resolved. {wary.drift_sentences(found.drift)}")
+        scope = " over everyone" * isinstance(found, Group)
+        verdict.findings.append(
+            f"Drift is not resolved{scope}. {wary.drift_sentences(found.drift)}"
+        )
 
 
 def _add_null(verdict: Verdict, found: Evidence) -> bool:
     """Say what was looked for and what was not, and follow a lead. Returns whether there is one."""
     looks = [f"the {look.effect.name} at {seconds(look.window)}" for look in found.elsewhere.others]
     if windows := [look.window for look in found.elsewhere.after_cue]:
-        looks.insert(0, f"shorter windows from {seconds((windows[0][0], windows[-1][1]))}")
+        n_trials = min(result.n_trials for result in found.elsewhere.windows.values())
+        span = seconds((windows[0][0], windows[-1][1]))
+        looks.insert(0, f"short windows from {span} ({n_trials} trials)")
     tried = {found.plan.effect, *(look.effect for look in found.elsewhere.others)}
     end = max([found.window, *windows], key=lambda window: window[1])
     untried = [
@@ -248,7 +261,19 @@ def _add_null(verdict: Verdict, found: Evidence) -> bool:
             + f"Test the lead on a new recording, with {_options(leads[0])}. On this one it was "
             f"chosen after looking, so a p-value would flatter it. {see_lesson(3)}"
         )
-    return bool(leads)
+    if hidden := _hidden_by_drift(found):
+        verdict.steps.append(
+            "Run the report on each day alone. A day's own decoder does well, so drift may have "
+            f"hidden the effect from a test that mixes the days. {see_lesson(5)}"
+        )
+    return bool(leads) or hidden
+
+
+def _hidden_by_drift(found: Evidence) -> bool:
+    if isinstance(found, Group):
+        return any(map(_hidden_by_drift, found.people))
+    drift = found.drift
+    return isinstance(drift, Drift) and drift.loss.low > 0 and drift.scores[SAME].low > found.chance
 
 
 def _options(lead: Lead) -> str:
@@ -282,17 +307,21 @@ def _after_nothing(found: Findings, design: Design) -> str:
 
 def _people_needed(group: Group) -> str:
     assert group.result is not None
-    spread = max(float(np.std(group.result.each, ddof=1)), 0.01)
+    # A few people can agree by luck, but never truly better than their own scores are known.
+    noise = np.mean(
+        [own.result.score.high - own.result.score.low for own in group.people if own.result]
+    )
+    spread = float(max(np.std(group.result.each, ddof=1), noise / (2 * stats.norm.ppf(0.975))))
     small, low = group.chance + WORTH_FINDING / 2, group.result.score.low
     text = (
-        f"People differ by {100 * spread:.0f} points (standard deviation). To be resolved four "
+        f"People differ by about {100 * spread:.0f} points (standard deviation). To be resolved four "
         f"times in five, a true mean of {small:.0%} would need about "
         f"{people_needed(small - group.chance, spread)} people"
     )
-    if group.significant and low > small + 0.01:
+    if group.generalises and low > small + 0.01:
         needed = people_needed(low - group.chance, spread)
         text += f"; one of {low:.0%}, the low end of this result, would need {needed}"
-    elif not group.significant and (seen := group.result.score.accuracy) > small + 0.01:
+    elif not group.generalises and (seen := group.result.score.accuracy) > small + 0.01:
         text += (
             f"; one of {seen:.0%}, as here, would need {people_needed(seen - group.chance, spread)}"
         )

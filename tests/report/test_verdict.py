@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+import helpers
 from helpers.data.grasp import GRASP
 from helpers.data.p300 import P300
 from helpers.evaluation import controls
@@ -122,6 +123,7 @@ def test_drift_reaches_the_verdict_and_is_repaired():
     assert row["recentred_accuracy"] > 0.8 and "drift" in row["warnings"]
     assert f"day before scores {row['previous_day_accuracy']:.0%}" in report.verdict
     assert "lesson 5" in report.verdict
+    assert "on each day alone" in report.verdict and "roughly" not in report.verdict
 
 
 def test_a_controls_flag_does_not_depend_on_the_users_shuffles():
@@ -234,6 +236,17 @@ def test_a_groups_warnings_reach_the_verdict_the_page_and_the_table(group):
     table = pd.read_csv(folder / "results.csv", index_col="subject", keep_default_na=False)
     assert all("eyes" in table["warnings"][name] for name in "ab")
     assert "lost trials" in table["warnings"]["c"] and table["verdict"]["e"] == "not analysed"
+
+
+def test_a_few_people_who_all_pass_are_not_called_a_null():
+    report = report_on([make_raw(k, effect=3, names=MOTOR) for k in range(2)], people=["a", "b"])
+    assert report.verdict.startswith("Above chance in these people, but not resolved for people")
+    assert report.results["accuracy"].tolist() == [1, 1] and "-100" not in report.verdict
+
+
+def test_trials_that_were_filtered_too_narrowly_say_so():
+    report = make_report(helpers.simulate(1).pick(MOTOR), evoked=True, n_permutations=99)
+    assert "only 8 to 20 Hz of 1 to 20 Hz" in report.results["warning_details"][0]
 
 
 def test_a_groups_drift_is_pooled(tmp_path):
