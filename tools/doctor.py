@@ -1,6 +1,6 @@
 """Say whether this machine is ready for the course, and what to do if not. Downloads nothing.
 
-The checks run where a lesson does: in a kernel, started in the folder of the notebooks.
+The checks run where a lesson does: in a kernel, started in the folder where `make run` starts one.
 """
 
 import importlib
@@ -11,7 +11,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
+LESSONS_FOLDER = Path(__file__).resolve().parents[1] / "build"
 REINSTALL = "Delete .venv and run `make doctor` again, which rebuilds it."
 
 
@@ -30,7 +30,7 @@ def packages() -> str:
     import helpers
 
     trials = helpers.simulate(1).pick(["C3", "Cz", "C4"])
-    helpers.build_eegnet(*trials.X.shape[1:], epochs=1).fit(trials.X, trials.y)
+    helpers.build_eegnet(3, len(trials.times), epochs=1).fit(trials.X, trials.y)
     return "they import, and a network trains"
 
 
@@ -95,7 +95,7 @@ CHECKS: dict[Callable[[], str], str] = {
     settings: "Change that environment variable, or unset it.",
     cache: "Set EEG_CACHE to a writable folder with 2 GB free.",
     recordings: "Run `make data`, or set MNE_DATA to your instructor's copy.",
-    text_model: "Lesson 9, which is optional, needs it and the text extra; `make data` fetches it.",
+    text_model: "Lesson 9, which is optional, needs it: run `make text data`.",
 }
 
 
@@ -126,7 +126,8 @@ def examine_in_a_kernel() -> list[str]:
 
             from tools.execute import execute
 
-            execute(v4.new_notebook(cells=[v4.new_code_cell(code)]), "Checks", ROOT / "notebooks")
+            LESSONS_FOLDER.mkdir(exist_ok=True)
+            execute(v4.new_notebook(cells=[v4.new_code_cell(code)]), "Checks", LESSONS_FOLDER)
         except Exception as error:
             return [f"FIX   kernel: {_cause(error)}. {REINSTALL}"]
         return ["ok    kernel: it starts and finds helpers", *json.loads(answer.read_text())]

@@ -44,7 +44,7 @@ def load_sentences() -> pd.DataFrame:
 def encoder_folder() -> Path:
     """The encoder's checked files, downloaded (91 MB) if they are nowhere on this machine."""
     if not find_spec("sentence_transformers"):
-        raise UnavailableError("the text extra is not installed", "Run: pip install '.[text]'")
+        raise UnavailableError("the text extra is not installed", "Run `make text`.")
     if found := encoder_on_disk():
         return found
     if not mirror():

@@ -63,17 +63,6 @@ def mirror_name(name: str) -> str:
     return re.sub(r"\d+(?=H?$)", other_side, channel_key(name))
 
 
-def mirror_order(ch_names: Sequence[str]) -> list[int]:
-    """The channel order that swaps the hemispheres; every channel needs its partner."""
-    return channel_indices(ch_names, [mirror_name(name) for name in ch_names])
-
-
-def are_left_and_right(classes: Sequence[str]) -> bool:
-    """Whether two class names differ only in their side, so that a mirror swaps them."""
-    names = sorted(str(name).lower() for name in classes)
-    return len(names) == 2 and "left" in names[0] and names[0].replace("left", "right") == names[1]
-
-
 def scalp_info(ch_names: Sequence[str], sfreq: float) -> mne.Info:
     """An MNE `Info` for EEG channels, with positions for those that have a standard name."""
     import mne

@@ -121,7 +121,7 @@ class Archive:
                 try:
                     content = _receive(url, show)
                 except requests.HTTPError as error:
-                    status = error.response.status_code
+                    status = getattr(error.response, "status_code", 0)
                     problem: OSError = UnavailableError(f"{address} answered {status}")
                     if status < 500:
                         break

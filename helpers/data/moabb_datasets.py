@@ -13,17 +13,19 @@ import pandas as pd
 
 from helpers.data.download import data_folder
 from helpers.data.trials import Span, Trials
+from helpers.extras import optional_imports
 
 
 def moabb_dataset(dataset: Any) -> Any:
     """A MOABB motor-imagery dataset, given itself or its name.
 
     Where MNE has no setting for them, this sets ``MNE_DATA`` (to the data folder, which so stays
-    where it is) and ``MOABB_DOWNLOAD_PROVIDER`` for the process.
-    MOABB would otherwise write a settings file, and ask its mirror for files already on disk.
+    where it is) and ``MOABB_DOWNLOAD_PROVIDER`` for the process. MOABB would otherwise write a
+    settings file, and ask its mirror for files already on disk.
     """
-    import moabb.datasets
-    from moabb.datasets.base import BaseDataset
+    with optional_imports():
+        import moabb.datasets
+        from moabb.datasets.base import BaseDataset
 
     if isinstance(dataset, str):
         if not isinstance(getattr(moabb.datasets, dataset, None), type):
@@ -76,9 +78,9 @@ def load_moabb(
     >>> import helpers
     >>> days = helpers.load_moabb("BNCI2014_004", [1, 2])  # doctest: +SKIP
     """
+    dataset = moabb_dataset(dataset)
     from moabb.paradigms import MotorImagery
 
-    dataset = moabb_dataset(dataset)
     hands, known = ["left_hand", "right_hand"], list(dataset.event_id)
     names = list(classes or (hands if set(hands) <= set(known) else known))
     if not set(names) <= set(known):

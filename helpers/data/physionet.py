@@ -81,9 +81,3 @@ PHYSIONET = Dataset(
     pace=8.2,
     reach=(-4, 4.1),
 )
-
-# GOING: kept only until their last importers have moved
-from helpers.data.download import data_folder  # noqa
-
-SECONDS_PER_TRIAL = PHYSIONET.pace
-fetch_physionet = PHYSIONET.files

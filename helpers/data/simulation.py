@@ -37,7 +37,10 @@ IDLE_GAIN = 3.5
 IMAGERY_SECONDS = 4.1
 # A day's change at drift 1: the cap's turn in degrees and the spread of log gains, which recentring
 # can undo, and how far a person's way of imagining wanders, which it cannot.
-CAP_TURN, GAIN_SPREAD, WANDER = 0.9, 0.035, 0.2
+CAP_TURN, GAIN_SPREAD, WANDER = 0.9, 0.035, 0.19
+REFITTING = 1.4  # how much further off the cap sits on later days than on the first
+# The spread of log gains in a new morning's first trial, and the trials over which it fades.
+SETTLING, SETTLING_TRIALS = 0.14, 3
 
 
 @dataclass(frozen=True)
@@ -79,7 +82,8 @@ def simulate(
     effect : float
         How much mu and beta weaken opposite the imagined hand; 0 for not at all.
     drift : float
-        How much cap position, electrode gains and the way of imagining differ between days.
+        How much cap position, electrode gains and the way of imagining differ between days, and
+        how unsettled the first trials of each later day are.
         At 1, yesterday's decoder loses about five points, as on BCI Competition IV 2b.
     eye_movement : float
         How far the eyes turn toward the cue; 0 for not at all. This shows below about 6 Hz.
@@ -144,6 +148,10 @@ def simulate(
             )
             recording = _record(mixings[day], sources, like.sfreq, band)
             X[k, day, run] = recording[:, cues.astype(int)[:, None] + offsets].swapaxes(0, 1)
+        for day in range(1, n_sessions):
+            X[k, day, 0] *= _settling(days[day], drift * person.restlessness, trials_per_run)[
+                :, picks
+            ]
 
     subject, session, run_number, _ = np.indices(shape).reshape(4, -1)
     metadata = pd.DataFrame({"subject": subject + 1, "session": session + 1, "run": run_number + 1})
@@ -185,9 +193,11 @@ def _mixings(person: _Person, drift: float, days: Sequence[np.random.Generator])
     """Each day's matrix from gaze, rhythms and 64 background signals to the electrodes."""
     n_chans, n_named = len(PHYSIONET_CHANNELS), len(EYES) + len(RHYTHMS)
     # On a sphere, turning the sources is the same as turning the cap.
-    turns = np.array([random_turn(rng, CAP_TURN * drift) for rng in days])
+    sizes = [drift] + [drift * REFITTING] * (len(days) - 1)
+    draws = list(zip(days, sizes, strict=True))
+    turns = np.array([random_turn(rng, CAP_TURN * size) for rng, size in draws])
     gains = np.exp(
-        [GAIN_SPREAD * drift * (rng.normal(size=n_chans) + rng.normal()) for rng in days]
+        [GAIN_SPREAD * size * (rng.normal(size=n_chans) + rng.normal()) for rng, size in draws]
     )
     fields = lead_field(person.positions @ turns, person.moments @ turns)
     gaze = fields[..., : len(EYES)].sum(axis=-1, keepdims=True)
@@ -203,6 +213,14 @@ def _contrasts(drift: float, days: Sequence[np.random.Generator]) -> np.ndarray:
     steps = np.array([rng.spawn(1)[0].standard_normal(len(RHYTHMS)) for rng in days])
     steps[0], steps[:, 2:] = 0, 0
     return on_sphere(CONTRAST + WANDER * drift * steps, np.linalg.norm(CONTRAST))
+
+
+def _settling(rng: np.random.Generator, drift: float, n_trials: int) -> np.ndarray:
+    """Gains (trials, channels, 1) by which a new morning's first trials differ from its later ones."""
+    unsettled = SETTLING * drift * np.exp(-np.arange(n_trials) / SETTLING_TRIALS)
+    return np.exp(
+        unsettled[:, None, None] * rng.normal(size=(n_trials, len(PHYSIONET_CHANNELS), 1))
+    )
 
 
 def _source_spectra(

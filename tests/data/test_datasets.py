@@ -60,7 +60,9 @@ def test_the_grasp_equals_mne(recordings, band, window):
 def test_the_p300_equals_mne(recordings, p300):
     info = mne.create_info(["TP9", "AF7", "AF8", "TP10", "Marker"], 256, ["eeg"] * 4 + ["stim"])
     tables = map(pd.read_csv, sorted(recordings.glob("muse-p300/*/*/*.csv")))
-    raws = [mne.io.RawArray(np.array(table[info.ch_names].T), info, verbose=False) for table in tables]
+    raws = [
+        mne.io.RawArray(np.array(table[info.ch_names].T), info, verbose=False) for table in tables
+    ]
     X, y = by_mne(raws, mne.find_events, (1, 20), (0, 0.8))
     np.testing.assert_allclose(p300.X, X, atol=1e-4, rtol=1e-6)
     assert (p300.y + 1).tolist() == y and p300.classes[1] == "target"

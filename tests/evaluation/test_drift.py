@@ -165,15 +165,16 @@ def test_runs_become_each_persons_sessions():
 def test_simulated_days_are_about_as_hard_as_real_ones():
     """Real days (BCI Competition IV 2b) lose 5.4 points. Recentring on their own mean gains -7.9,
     -4.6 and 3.3 from 1, 2 and 20 trials, and with yesterday's mean 0.7, 1.1 and 3.3."""
-    studies = [helpers.simulate(9, 4, seed=seed, channels="motor") for seed in (101, 102, 103)]
+    studies = [helpers.simulate(9, 4, seed=seed, channels="motor") for seed in range(4)]
+    # One study's figures vary by 2 to 3 points, so the tolerances are some two standard errors.
     paired = pd.concat([same_and_previous(session_matrix(trials)) for trials in studies])
     scores = 100 * paired.groupby("method")["balanced_accuracy"].mean()
     assert scores[SAME] - scores[PREVIOUS] == pytest.approx(5.4, abs=2.7)
     repairs = pd.concat(map(recovery, studies))
     scores = 100 * repairs.pivot_table("balanced_accuracy", "n_unlabelled", "method")
     gain = scores.sub(scores[UNREPAIRED], axis=0)
-    assert gain[OWN_MEAN][1] < -3 and gain[OWN_MEAN][2] < 0
-    assert gain[BLENDED].min() > -1 and gain[BLENDED][20] == pytest.approx(3.3, abs=2)
+    assert gain[OWN_MEAN][1] < -3 and gain[OWN_MEAN][2] < -1
+    assert gain[BLENDED].min() > -1.5 and gain[BLENDED][20] == pytest.approx(3.3, abs=2)
 
 
 def test_the_figures_draw_the_scores():

@@ -123,4 +123,4 @@ def test_the_doctor_looks_from_where_a_lesson_runs(published, monkeypatch, capsy
         doctor.main()
     said = capsys.readouterr().out
     assert "ok    kernel" in said and "ok    packages" in said and "note  text model" in said
-    assert "FIX   settings" in said and str(doctor.ROOT / "notebooks" / published[0].name) in said
+    assert "FIX   settings" in said and str(doctor.LESSONS_FOLDER / published[0].name) in said
