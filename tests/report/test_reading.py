@@ -140,6 +140,15 @@ def test_two_sources_that_disagree_on_a_class_are_not_mixed(tmp_path):
     assert_same_trials(read(path, classes=[1, 2], event_column="trigger"), raw)
 
 
+def test_brainvision_responses_do_not_pass_for_stimuli():
+    raw = make_raw()
+    raw.annotations.append(raw.annotations.onset + 0.5, 0, "Response/left")
+    raw.annotations.rename({name: f"Stimulus/{name}" for name in CLASSES})
+    with pytest.raises(InputError, match="Response and Stimulus both hold"):
+        read(raw)
+    assert_same_trials(read(raw, event_column="Stimulus"), make_raw())
+
+
 def test_a_cue_that_two_sources_record_counts_once(tmp_path):
     raw = make_raw()
     cues = [(onset + 0.02, 1 + CLASSES.index(name)) for onset, name in cues_of(raw)]

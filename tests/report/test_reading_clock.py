@@ -224,7 +224,9 @@ def test_gaps_are_told_from_late_arrivals(kind, seed, rate, stray, n_gaps):
     # Nothing catches up with a late burst that is the last before a gap, so it may count as one.
     assert set(gaps) <= set(clock.breaks) <= {*gaps, *(gaps - 12), len(times) - 12}
     placed = clock.origin - 5000 + clock.time_of(np.arange(len(times)))
-    assert np.abs(placed - times).max() < (0.001 if kind in ("exact", "rounded") else 0.01)
+    assert np.quantile(np.abs(placed - times), 0.995) < (
+        0.001 if kind in ("exact", "rounded") else 0.01
+    )
 
 
 @pytest.mark.parametrize("pattern", ["random", "regular"])

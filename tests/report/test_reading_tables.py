@@ -90,6 +90,12 @@ def test_timestamps_in_any_form(tmp_path, name, stamps):
     assert_same_trials(read_text(tmp_path, table.to_csv(index=False)), RAW)
 
 
+def test_a_table_of_ten_rows_a_second_is_not_taken_for_milliseconds(tmp_path):
+    table = muse_table(RAW).assign(timestamps=1.6e9 + np.arange(RAW.n_times) / 10)
+    with pytest.raises(InputError, match="rate of 10 Hz is outside the limits"):
+        read_text(tmp_path, table.to_csv(index=False))
+
+
 def test_a_timestamp_that_counts_samples_asks_for_the_rate(tmp_path):
     text = muse_table(RAW).assign(timestamps=np.arange(RAW.n_times) + 1).to_csv(index=False)
     with pytest.raises(InputError, match="counts samples.*--sfreq"):
@@ -238,6 +244,20 @@ def test_onsets_in_other_units(tmp_path, column, scale, shift):
     assert_same_trials(read_text(tmp_path, muse_table(RAW).to_csv(index=False), **options), RAW)
 
 
+def test_a_row_of_units_says_what_the_onsets_are_in(tmp_path):
+    rows = (
+        events().assign(onset=lambda table: table["onset"] * 1000).to_csv(index=False, header=False)
+    )
+    assert_same_trials(read_with_events(tmp_path, f"onset,label\nms,-\n{rows}"), RAW)
+
+
+def test_negative_numbers_in_brackets_are_named(tmp_path):
+    table = muse_table(RAW)
+    table["C3"] = [f"({-value})" if value < 0 else value for value in table["C3"]]
+    with pytest.raises(InputError, match="under 'C3' is not a number"):
+        read_text(tmp_path, table.to_csv(index=False))
+
+
 def test_rows_that_lack_an_onset_or_a_label_are_warned_of(tmp_path):
     person = read_with_events(tmp_path, events().to_csv(index=False) + ",left\n3.5,\n")
     assert [(note.warns, note.text[-7:]) for note in person.notes] == [
@@ -253,6 +273,7 @@ def test_rows_that_lack_an_onset_or_a_label_are_warned_of(tmp_path):
         ("onset,label\n2,left\n\nsoon,right\n", "line 4: 'soon' .* not a number"),
         ("onset,label\n2,5,left\n", "line 2, has more cells"),
         ("onset,label\n2000,left\n6000,right\n", "seconds"),
+        ("onset_ms,label\n900,left\n6.250,right\n", "line 3: '6.250' .* ambiguous"),
         ("when,what\n2,left\n", "no header line with the columns 'onset'"),
         ("onset,label\n", "No events found"),
     ],

@@ -11,7 +11,7 @@ from difflib import SequenceMatcher
 import numpy as np
 import pandas as pd
 
-from helpers.report.reading.events import plain_name
+from helpers.report.reading.events import ANNOTATIONS, plain_name
 from helpers.report.reading.notes import Kind, Note
 from helpers.report.reading.refusal import InputError, counted, listing
 
@@ -46,7 +46,9 @@ def label_events(
 ) -> pd.DataFrame:
     """`events` with each one's class as `y`, or -1. Each class comes from one source of events."""
     sources = list(events["source"].unique())
-    chosen = [source for source in sources if column and loose(source) == loose(column)]
+    chosen = [
+        source for source in sources if column and f"/{loose(column)}/" in f"/{loose(source)}/"
+    ]
     if column and sources and not chosen:
         raise InputError(f"--event-column is {column!r}; {file} has events in: {listing(sources)}.")
     eligible = events["source"].isin(chosen or sources)
@@ -70,8 +72,11 @@ def _among(times: np.ndarray, rising: np.ndarray) -> bool:
     return bool(np.all(upper > lower))
 
 
-def check_classes(found: Counter[str], present: set[int], classes: Sequence[str]) -> None:
-    """Refuse, with the events that were `found`, unless every class is `present` somewhere."""
+def check_classes(tables: Sequence[pd.DataFrame], classes: Sequence[str]) -> None:
+    """Refuse, with the events that there are, unless every class is in one of the `tables`."""
+    found = Counter(name for table in tables for name in table["name"])
+    present = {y for table in tables for y in table["y"].unique()}
+    columns = {source for table in tables for source in table["source"].unique()} - {ANNOTATIONS}
     if not found:
         raise InputError(
             "No events found in annotations, a trigger channel or a marker column. Name the column "
@@ -83,7 +88,8 @@ def check_classes(found: Counter[str], present: set[int], classes: Sequence[str]
     if len(classes) < 2:
         raise InputError(f"Choose two or more events with --classes.\n{events}")
     if absent := [name for position, name in enumerate(classes) if position not in present]:
-        raise InputError(f"There is no event {absent[0]!r}.\n{events}")
+        where = f" in {listing(sorted(columns), 3)}; --event-column reads another" * bool(columns)
+        raise InputError(f"There is no event {absent[0]!r}{where}.\n{events}")
 
 
 def event_notes(events: pd.DataFrame, classes: Sequence[str]) -> list[Note]:
@@ -101,7 +107,8 @@ def event_notes(events: pd.DataFrame, classes: Sequence[str]) -> list[Note]:
             name: n
             for name, n in unused.most_common()[-MAX_COMPARED:]
             if any(
-                n < size / 2 and _one_slip(name, c) for c, size in zip(classes, sizes, strict=True)
+                n <= max(1, size / 3) and _one_slip(name, c)
+                for c, size in zip(classes, sizes, strict=True)
             )
         }
     )
@@ -119,6 +126,8 @@ def event_notes(events: pd.DataFrame, classes: Sequence[str]) -> list[Note]:
 
 def _one_slip(name: str, wanted: str) -> bool:
     """Whether one letter is missing, added, wrong or out of place. Other numbers are other events."""
+    if len(wanted) >= 3 and wanted in name and re.search(r"[<>\x00-\x1f]", name):
+        return True  # what is left of markup or of a line break
     name, wanted = (re.sub(r"[\W_]", "", loose(text)) for text in (name, wanted))
     letters = [re.sub(r"\d", "", text) for text in (name, wanted)]
     if name != wanted and (letters[0] == letters[1] or len(letters[1]) < 3):

@@ -36,12 +36,7 @@ def find_layout(name: str, head: list[str]) -> Layout:
         ]
         if not named:
             return Layout(separator, [], first)
-        header = rows[named[-1]]
-        below = [k for k in above if k > named[-1]]
-        if units := next((rows[k] for k in below if any(map(unit_name, rows[k]))), None):
-            header = [f"{a} ({b})" if b else a for a, b in zip(header, units, strict=False)]
-            return Layout(separator, header, first)
-        return Layout(separator, header, named[-1] + 1)
+        return Layout(separator, rows[named[-1]], named[-1] + 1)
     raise InputError(
         f"{name} has no rows of numbers, a row a sample and a column a channel. If it is a table "
         "of events, give it with --events."

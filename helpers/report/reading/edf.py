@@ -183,13 +183,14 @@ def _read_annotations(
                     stamped.setdefault(record, float(onset))
                 found += [(onset, duration, text) for text in texts.split(b"\x14") if text]
             limits.check_events(records.path.name, len(found))
-    if has_pauses(records.path):
-        starts = np.array([stamped.get(record, np.nan) for record in range(records.count)])
-        if not np.all(np.diff(starts) > 0.9 * records.seconds):
-            raise InputError(
-                f"{records.path.name} is damaged: its header says that it has pauses (EDF+D), but "
-                "its records' times are missing or overlap."
-            )
+    times = np.array([stamped.get(record, np.nan) for record in range(records.count)])
+    if np.isfinite(times).all() and np.all(np.diff(times) > 0.9 * records.seconds):
+        starts = times
+    elif has_pauses(records.path):
+        raise InputError(
+            f"{records.path.name} is damaged: its header says that it has pauses (EDF+D), but its "
+            "records' times are missing or overlap."
+        )
     return starts, event_table(
         [float(onset) - stamped.get(0, 0) for onset, _, _ in found],
         # A comment in another encoding must not cost the cues.

@@ -64,7 +64,7 @@ def read_events(
             text = f"Skipped in {path.name}, for lack of the {lacking}: line {listing(lines)}."
             notes.append(Note(kind, text, count=len(lines)))
     rows = timed & (table.text(column) != "")
-    duration = table.find(["duration"])
+    duration = table.find(["duration", "durations", "durationsec", "durationseconds"])
     durations = 0.0 if duration is None else table.numbers(duration)[rows]
     return event_table(
         onsets[rows], table.text(column)[rows], table.header[column], durations
@@ -91,6 +91,14 @@ def _onsets(table: Table, recording: Recording) -> pd.Series:
     column, clock = table.find(ONSETS), recording.clock
     assert column is not None  # the header was chosen for having one
     given, key = table.numbers(column), column_key(table.header[column])
+    text = table.text(column)
+    dotted = text.str.fullmatch(r"[1-9]\d{0,2}\.\d{3}")
+    if key in SAMPLES + MILLISECONDS and dotted.any() and given.max() < 1000:
+        raise InputError(
+            f"{table.name}, line {dotted.idxmax()}: {text[dotted].iloc[0]!r} under "
+            f"{table.header[column]!r} is ambiguous. Write it without a thousands separator, or "
+            "name the column 'onset' if these are seconds."
+        )
     if key in SAMPLES:
         onsets = pd.Series(clock.time_of(given), given.index)
     elif clock.rewinds:

@@ -14,7 +14,7 @@ from helpers.report.reading import limits
 from helpers.report.reading.recording import Recording
 
 ANNOTATIONS = "annotations"
-JOINS = r"(?:bad |edge )?boundary$|new segment|edge|32766$"  # 32766 is GDF's start of a run
+JOINS = r"(?:bad |edge )?boundary$|new segment|edge|32766$|-99$"  # as GDF and ERPLAB code one
 SKIPPED = "bad_acq_skip"  # MNE's name for a pause that it has filled with zeros
 TRIAL_START, TRIAL_REJECTED = "768", "1023"  # GDF's codes
 HELD_SECONDS = 0.5  # a code that lasts this long is a state, not a pulse
@@ -85,8 +85,8 @@ def channel_events(by_channel: Sequence[pd.DataFrame]) -> pd.DataFrame:
 def apply_marks(recording: Recording, classes: Sequence[str]) -> Recording:
     """Take joins, bad spans and rejections out of the events, and put them into effect."""
     events = recording.events
-    name = events["name"].str.lower()
-    no_class = ~name.isin([one.lower() for one in classes])
+    name = events["name"].str.lower().str.removeprefix("comment/")  # as MNE exports BrainVision
+    no_class = ~name.isin([one.lower().removeprefix("comment/") for one in classes])
     joins = name.str.match(JOINS).astype(bool) & no_class
     # A join's duration is that of data which were removed, so it covers nothing that is left.
     bad = name.str.startswith("bad").astype(bool) & no_class & ~joins

@@ -89,9 +89,8 @@ class File:
             source.events = source.events.assign(
                 name=source.metadata[column].map(str), source=column
             )
-        source.events = label_events(
-            self.name, source.events, options.classes, options.event_column
-        )
+        column = options.event_column if self.events is None else None  # a table has chosen its own
+        source.events = label_events(self.name, source.events, options.classes, column)
         return source
 
     def _read(self, sort: Sorter) -> Recording | Epoched:

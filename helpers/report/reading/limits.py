@@ -17,6 +17,7 @@ MAX_SECONDS = 60  # between a cue and either end of its window
 MIN_RATE, MAX_RATE = 20, 50_000
 MAX_EVENT_TABLE_MB = 20
 MAX_TABLE_MB = 400
+MAX_CELLS = 75_000_000  # of a table, which is held in double precision
 MAX_XDF_MB = 1000
 
 
@@ -39,7 +40,7 @@ def check_rate(whose: str, sfreq: float) -> None:
 
 def check_events(whose: str, n: int) -> None:
     """Refuse more events than any experiment has cues."""
-    advice = "Keep the cues alone, or give a table of them with --events."
+    advice = "Give the cues alone with --events, or --exclude a channel that is no trigger."
     check_limit(whose, n, "events", MAX_EVENTS, advice)
 
 

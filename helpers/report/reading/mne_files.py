@@ -144,6 +144,9 @@ def from_raw(
         by_channel.append(event_table(clock.time_of(at), names, channels[k].name))
     marks = raw.annotations
     events = event_table(marks.onset - raw.first_time, marks.description, durations=marks.duration)
+    # BrainVision's types are sources apart: a response is not to pass for the stimulus of its name.
+    kinds = events["name"].str.extract(r"^(Stimulus|Response)/", expand=False)
+    events["source"] = kinds.fillna(ANNOTATIONS)
     return Recording(
         name=name,
         channels=channels,

@@ -61,8 +61,9 @@ def read_samples(path: Path, sort: Sorter, triggers: bool) -> Recording:
             _with_own_times(table, rows, event_table(times, names, channels[k].name), clock)
         )
     eog = [k for k, channel in enumerate(channels) if channel.role is Role.EOG]
-    arrays = {k: table.numbers(k).to_numpy()[is_sample] for k in eeg + eog}
-    dated = clock.origin is not None and YEAR_2001 < clock.origin < 4 * YEAR_2001
+    kept = slice(None) if is_sample.all() else is_sample  # a slice makes no copy
+    arrays = {k: table.numbers(k).to_numpy()[kept] for k in eeg + eog}
+    dated = is_date(clock.origin or 0)
     return Recording(
         name=path.name,
         channels=channels,
@@ -73,6 +74,11 @@ def read_samples(path: Path, sort: Sorter, triggers: bool) -> Recording:
         read=lambda picks, start, stop: np.stack([arrays[k][start:stop] for k in picks]),
         bytes_held=sum(array.nbytes for array in arrays.values()),
     )
+
+
+def is_date(seconds: float) -> bool:
+    """Whether a timestamp counts seconds since 1970."""
+    return YEAR_2001 < seconds < 4 * YEAR_2001
 
 
 def _check_last_row(table: Table, eeg: list[int]) -> None:
@@ -129,6 +135,8 @@ def _clock(
             break
         # Some programs stamp only the first sample of each packet.
         stamps = np.interp(np.arange(len(stamps)), known, stamps[known])
+        if not table.is_numeric(column) or (is_date(stamps[0]) and np.any(stamps % 1)):
+            unit = "s"
         counted = sample_counts(stamps) if not unit and stamps[0] < YEAR_2001 else None
         if counted is not None and np.median(np.diff(stamps)) == 1:
             counts = counted

@@ -61,7 +61,8 @@ def read_stretch(
             long = np.ones(max(4, round(STILL_SECONDS * recording.sfreq)), bool)
             still = ndimage.binary_opening(still, long)
             piece[:, still | np.r_[still[1:], False]] = np.nan
-        piece = signal.resample_poly(piece - offsets, 1, factor, axis=1, padtype="edge")
+        piece = (piece - offsets).astype(np.float32)
+        piece = signal.resample_poly(piece, 1, factor, axis=1, padtype="edge")
         stretch.samples[:, first : first + step] = piece[:, first - begin :][:, :step]
     return stretch
 

@@ -107,8 +107,7 @@ def open_study(data: Any, options: ReadOptions) -> Study:
 
     runs, failed = _open_files(files, unnamed, len(expected) > 1, options)
     _check_named_channels(runs, options)
-    events = Counter(name for _, run in runs for name in run.source.events["name"])
-    check_classes(events, {y for _, run in runs for y in cues(run.source)["y"]}, options.classes)
+    check_classes([run.source.events for _, run in runs], options.classes)
     _sort_runs(runs, failed, study)
     for subject, own in study.runs.items():
         sizes.check_sizes(subject, [run.source for run in own], options)

@@ -16,6 +16,7 @@ import pandas as pd
 
 from helpers.report.reading import limits
 from helpers.report.reading.refusal import InputError, reading
+from helpers.report.reading.units import unit_name
 
 HEAD_LINES = 500
 HEAD_CHARACTERS = 4_000_000
@@ -24,6 +25,7 @@ NO_NUMBER = ["", "nan", "na", "n/a", "#n/a", "null", "none"]
 NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
 MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+TIME_UNITS = ("s", "sec", "seconds", "ms")
 SPARE_COLUMNS = 3  # for cells that only later rows have
 
 
@@ -72,11 +74,11 @@ class Table:
         return cells.astype(str).where(cells.notna(), "").str.strip()
 
     def is_numeric(self, column: int) -> bool:
-        """Whether most of a column's first cells are numbers."""
+        """Whether a column holds numbers, although some may be miswritten."""
         if self.cells[column].dtype.kind in "iuf":
             return True
         filled = self.cells[column].dropna().iloc[:HEAD_LINES].astype(str).str.strip()
-        return bool(np.mean([bool(NUMBER.fullmatch(cell)) for cell in filled]) > 0.5)
+        return bool(np.mean([bool(NUMBER.fullmatch(cell)) for cell in filled]) > 0.25)
 
     def numbers(self, column: int) -> pd.Series:
         """A column as floats, with empty cells as NaN."""
@@ -112,10 +114,13 @@ def read_table(
     with _opened(path, encoding) as file:
         text = file.read(HEAD_CHARACTERS).removeprefix("\N{BYTE ORDER MARK}")
         head = text.split("\n", HEAD_LINES)[:HEAD_LINES]
-        layout = find_layout(head)
+        layout = _with_units(find_layout(head), head)
         rows = [split(line, layout.separator) for line in head[layout.above :]]
         width = max(map(len, [layout.header, *rows]))
         limits.check_limit(path.name, width, "columns", limits.MAX_COLUMNS, "Save fewer channels.")
+        n_cells = path.stat().st_size * sum(map(len, rows)) / max(1, sum(map(len, head)))
+        advice = "Split it into runs, or save it as FIF or EDF."
+        limits.check_limit(path.name, n_cells, "cells", limits.MAX_CELLS, advice)
         decimal = _decimal_mark(rows)
         file.seek(0)
         for _ in range(layout.above):
@@ -155,6 +160,21 @@ def header_layout(head: list[str], is_header: Callable[[list[str]], bool]) -> La
             if separator != " " or len(split(below, " ")) == len(header):
                 return Layout(separator, header, above + 1)
     return None
+
+
+def _with_units(layout: Layout, head: list[str]) -> Layout:
+    """Take a row of units below the header into it, as if that read ``C3 (mV)``."""
+    row = split("".join(head[layout.above : layout.above + 1]), layout.separator)
+    units = [cell if unit_name(cell) or column_key(cell) in TIME_UNITS else "" for cell in row]
+    if not layout.header or not any(row) or any(re.search(r"\d", cell) for cell in row):
+        return layout
+    if not any(units) and any(map(column_key, row)):
+        return layout
+    header = [
+        name if column_key(name).endswith(column_key(unit)) else f"{name} ({unit})"
+        for name, unit in zip(layout.header, units + [""] * len(layout.header), strict=False)
+    ]
+    return Layout(layout.separator, header, layout.above + 1)
 
 
 @contextlib.contextmanager

@@ -26,6 +26,7 @@ from helpers.report.reading.units import unit_name
 
 Stream = dict[str, Any]
 LARGEST_CODE = 1e8  # larger numbers are clock times
+MAX_MARKER_RATE = 20
 PIECE_ROWS = 50_000
 
 
@@ -165,6 +166,8 @@ def _marker_events(file: str, stream: Stream, clock: Clock, sort: Sorter) -> pd.
     # A stream that declares a rate may still send a sample only when something happens.
     continuous = rate >= limits.MIN_RATE and len(stamps) > rate * float(np.ptp(stamps)) / 4 + 1
     declared = Role.TRIGGER in (role_of_name(_field(info, "type")), role_of_name(name))
+    if not (text or declared or continuous) and len(stamps) > MAX_MARKER_RATE * np.ptp(stamps) + 1:
+        return event_table()  # a mouse or an eye tracker that declares no rate
     tables = []
     for channel, codes in zip(_channels(stream), values.T, strict=True):
         role = role_of_name(channel.name)
