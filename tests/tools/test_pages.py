@@ -55,6 +55,7 @@ def test_the_site_builds_without_warnings_broken_links_or_the_network(tmp_path):
     assert len(pages) > len(pairs.scripts()) and any("<math" in text for text in texts.values())
     for path, page in pages.items():
         assert not [url for url in page.fetched if urlsplit(url).netloc] and all(page.alts), path
+        assert not re.findall(r"\$\$|\$\\[a-z]+", texts[path]), f"Raw TeX in {path.name}"
         for url in map(urlsplit, page.links + page.fetched):
             if not url.scheme:
                 target = (path.parent / unquote(url.path)).resolve() if url.path else path

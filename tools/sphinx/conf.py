@@ -15,6 +15,7 @@ nb_execution_mode = "off"
 myst_enable_extensions = ["dollarmath"]
 html_math_renderer = "mathml"
 nb_render_markdown_format = "myst"
+myst_dmath_double_inline = True
 myst_heading_anchors = 3
 autodoc_typehints = "none"
 autodoc_default_options = {"exclude-members": "set_fit_request, set_score_request"}
