@@ -31,9 +31,9 @@ class TimeShift(Transform):
 
     Examples
     --------
-    >>> X, y = TimeShift(1.0, 2, random_state=0)(torch.ones(1, 1, 6), torch.tensor([0]))
-    >>> X.flatten().tolist()
-    [1.0, 1.0, 1.0, 1.0, 0.0, 0.0]
+    >>> X, y = TimeShift(1.0, 2, random_state=0)(torch.ones(99, 1, 6), torch.zeros(99))
+    >>> (X == 0).sum(-1).unique().tolist()
+    [0, 1, 2]
     """
 
     def __init__(self, probability: float, max_shift: int, random_state: Any = None) -> None:

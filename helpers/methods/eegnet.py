@@ -62,7 +62,7 @@ class _WholeBatches(torch.utils.data.Dataset):
     def __init__(self, X: Tensor, y: Tensor, module: FastEEGNet | None) -> None:
         self.X: Tensor | Spectra = X
         self.y = y
-        if module is not None and module.is_fast_on(X):
+        if isinstance(module, FastEEGNet) and module.is_fast_on(X):
             n_taps = module.kernel_length
             if X.numel() + len(X) * n_taps**2 <= MOST_PREPARED:
                 self.X = Spectra.once(X.to(module.conv_temporal.weight.device), n_taps)
@@ -91,6 +91,12 @@ class _MeasureBatchNorm(Callback):
         for norm, momentum in momenta.items():
             norm.momentum = momentum
         net.module_.eval()
+
+
+def _sees_batches(callback: Any) -> bool:
+    kind = callback if isinstance(callback, type) else type(callback)
+    hooks = "on_batch_begin", "on_batch_end", "on_grad_computed"
+    return any(getattr(kind, hook) is not getattr(Callback, hook) for hook in hooks)
 
 
 class _Stopped(BaseException):
@@ -123,7 +129,7 @@ class SeededEEGClassifier(EEGClassifier):
         except _Stopped:
             raise KeyboardInterrupt from None
         finally:
-            vars(self).pop("_training_batches", None)
+            self.__dict__.pop("_training_batches", None)
 
     def fit_loop(self, *args: Any, **kwargs: Any) -> Any:
         try:
@@ -158,9 +164,12 @@ class SeededEEGClassifier(EEGClassifier):
             return super().get_iterator(dataset, training, drop_index)
         y = np.zeros(len(dataset)) if dataset.y is None else dataset.y
         X, y = as_tensor(dataset.X, "cpu"), as_tensor(y, "cpu", np.int64)
+        # A callback that looks at batches expects trials in them, not their spectra.
+        callbacks = [each[1] if isinstance(each, tuple) else each for each in self.callbacks or ()]
+        prepare = training and not any(map(_sees_batches, callbacks))
         order = RandomSampler(y) if shuffle else SequentialSampler(y)
         return DataLoader(
-            _WholeBatches(X, y, self.module_.train() if training else None),
+            _WholeBatches(X, y, self.module_.train() if prepare else None),
             batch_size=None,
             sampler=BatchSampler(order, size, drop_last=False),
             collate_fn=tuple,

@@ -35,6 +35,7 @@ with optional_imports():
 REGIMES = ("scratch", "zero-shot", "features", "head", "full")
 KERNEL_LENGTH = 32  # 0.4 s at RATE, as braindecode's default is at 160 Hz
 SHORTEST = 32  # samples, which the two poolings leave one of
+SLACK = 0.03  # seconds by which rounding at different rates can part two equal windows
 FRESH_LR = 0.01  # for a network that starts from random weights
 STACK_TRIALS = 128  # a step on more than these no longer fits the CPU's cache
 
@@ -226,7 +227,8 @@ class EEGNetTransfer(Borrower):
 
     def fit(self, X: np.ndarray, y: np.ndarray, unlabelled: np.ndarray | None = None) -> Self:
         """Align on all of the new person's trials, then adapt a copy of the starting weights."""
-        vars(self).update(vars(self.fit_many([{"X": X, "y": y, "unlabelled": unlabelled}])[0]))
+        (fitted,) = self.fit_many([{"X": X, "y": y, "unlabelled": unlabelled}])
+        self.__dict__.update(fitted.__dict__)
         return self
 
     def fit_many(self, calls: Sequence[Mapping[str, Any]]) -> list[Self]:
@@ -295,7 +297,11 @@ class EEGNetTransfer(Borrower):
         given = [self._shrink(part) for part in (X, unlabelled) if part is not None and len(part)]
         none = np.empty((0, len(prior.picks), prior.layout.n_times), np.float32)
         own = np.concatenate([none, *given])
-        self.centre_ = Centre.of(covariances(own)) if self.align and len(own) else prior.centre
+        self.centre_ = prior.centre
+        if self.align and len(own):
+            # One trial, or one class alone, would be taken for the person's centre.
+            lopsided = len(np.unique(y)) + len(own) - len(y) < 2
+            self.centre_ = Centre.of(covariances(own), prior.centre if lopsided else None)
         self.weights_, self.head_ = prior.weights, None
         own = self.centre_.align(own)
         return Own(own[: len(X)], y, own[len(X) :])
@@ -314,12 +320,15 @@ class EEGNetTransfer(Borrower):
 
     def _shrink(self, X: np.ndarray) -> np.ndarray:
         X, prior = check_trials_array(X), self.prior_
-        if X.shape[1:] != prior.trial_shape:
+        n_chans, n_times = prior.trial_shape
+        if X.shape[1] != n_chans or abs(X.shape[2] - n_times) > SLACK * prior.sfreq:
             raise ValueError(
                 f"Each trial must have the other people's shape, {prior.trial_shape}, "
                 f"got {X.shape[1:]}."
             )
-        return resample(X[:, prior.picks], prior.sfreq)
+        small = resample(X[:, prior.picks], prior.sfreq)[..., : prior.layout.n_times]
+        missing = prior.layout.n_times - small.shape[-1]
+        return np.pad(small, [(0, 0), (0, 0), (0, missing)]) if missing else small
 
     @torch.no_grad()
     def _forward(self, prepared: np.ndarray, logits: bool = False) -> np.ndarray:

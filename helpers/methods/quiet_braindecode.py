@@ -1,6 +1,7 @@
 """braindecode's names, without two warnings of its own making that no user can act on."""
 
 import contextlib
+import logging
 import warnings
 from collections.abc import Iterator
 
@@ -16,6 +17,15 @@ __all__ = ["ChannelsDropout", "Compose", "EEGClassifier", "EEGNet", "Transform"]
 @contextlib.contextmanager
 def default_head() -> Iterator[None]:
     """Build EEGNet with its default last layer, which braindecode warns about."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Parameter 'final_layer_with_constraint=False'")
-        yield
+    notice, log = "Parameter 'final_layer_with_constraint=False'", logging.getLogger("mne")
+
+    def is_news(record: logging.LogRecord) -> bool:
+        return notice not in record.getMessage()
+
+    log.addFilter(is_news)  # where MNE logs to a file, its warnings go there too
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", notice)
+            yield
+    finally:
+        log.removeFilter(is_news)

@@ -1,4 +1,6 @@
-"""The classifier, fine-tuning and checkpoints, with the traps that braindecode's defaults set."""
+"""The classifier and fine-tuning, with the traps that braindecode's defaults set."""
+
+import signal
 
 import numpy as np
 import pytest
@@ -6,12 +8,14 @@ import torch
 from braindecode import EEGClassifier
 from sklearn.base import clone
 from sklearn.model_selection import cross_val_score
+from skorch.callbacks import Callback, EarlyStopping
 from skorch.dataset import ValidSplit
 from skorch.exceptions import NotInitializedError
 
+from helpers.methods import EEGNet, default_head
 from helpers.methods.augment import RelativeNoise
 from helpers.methods.eegnet import build_eegnet, fine_tune, penultimate_features
-from helpers.methods.training import cached_checkpoint, train_steps, weights_of
+from helpers.methods.training import seeded, weights_of
 
 
 def trials(n_trials, seed=0):
@@ -59,14 +63,9 @@ def test_seed_decides_the_result_and_global_generators_are_untouched():
     assert not np.allclose(first, other)
 
 
-@pytest.mark.parametrize("through_skorch", [True, False])
-def test_batch_norm_statistics_are_right_after_a_short_fit(through_skorch):
+def test_batch_norm_statistics_are_right_after_a_short_fit():
     X, y = trials(65)  # the last batch holds one trial
-    net = build_eegnet(6, 128, epochs=1)
-    if through_skorch:
-        net.fit(X, y)
-    else:
-        train_steps(net.initialize().module_, X, y, 2, 0.01)
+    net = build_eegnet(6, 128, epochs=1).fit(X, y)
     module = net.module_.cpu()
     filtered = module.conv_temporal(torch.tensor(X[:, None], dtype=torch.float32))
     expected = filtered.var((0, 2, 3)).detach()
@@ -133,19 +132,51 @@ def test_bad_input_is_named():
         net.fit(X, y + 1)
 
 
-def test_checkpoints_follow_their_key_and_a_damaged_one_is_retrained(
-    pretrained, tmp_path, monkeypatch
-):
-    monkeypatch.setenv("EEG_CACHE", str(tmp_path))
-    weights, calls = weights_of(pretrained.module_), []
+def test_a_fit_has_the_losses_of_stock_braindecode():
+    X, y = trials(70)
+    with seeded(0), default_head():
+        module = EEGNet(6, 2, 128)
+    settings = {"train_split": None, "iterator_train__drop_last": False, "verbose": 0}
+    stock = EEGClassifier(
+        module, optimizer=torch.optim.Adam, lr=3e-3, max_epochs=3, batch_size=32, **settings
+    )
+    with seeded(0):
+        stock.fit(X.astype(np.float32), y)
+    ours = build_eegnet(6, 128, epochs=3, device="cpu").fit(X, y)
+    np.testing.assert_allclose(*(net.history[:, "train_loss"] for net in (ours, stock)), atol=1e-4)
 
-    def load(key):
-        return cached_checkpoint(key, lambda: calls.append(key) or weights)
 
-    load("seed 0")
-    assert not changed(weights, load("seed 0"))
-    (file,) = tmp_path.rglob("*.npz")
-    file.write_bytes(file.read_bytes()[:-100])
-    assert not changed(weights, load("seed 0"))
-    load("seed 1")
-    assert calls == ["seed 0", "seed 0", "seed 1"]
+@pytest.mark.parametrize("others", [[], [EarlyStopping("train_loss", patience=50)]])
+def test_stop_stops(others):
+    class PressStop(Callback):
+        def on_epoch_end(self, net, **kwargs):
+            signal.default_int_handler(signal.SIGINT, None)
+
+    state = torch.get_rng_state()
+    with pytest.raises(KeyboardInterrupt):
+        build_eegnet(6, 128, callbacks=[*others, PressStop()]).fit(*trials(8))
+    assert torch.equal(state, torch.get_rng_state())
+
+
+def test_early_stopping_still_ends_a_fit_quietly():
+    stopper = EarlyStopping("train_loss", patience=2, threshold=0.99)
+    net = build_eegnet(6, 128, callbacks=[stopper]).fit(*trials(8))
+    assert len(net.history) == 3 and not net.module_.training
+
+
+@pytest.mark.parametrize("optimiser", [torch.optim.RMSprop, torch.optim.Adagrad])
+def test_another_optimiser_can_be_set(optimiser):
+    net = build_eegnet(6, 128, epochs=15, lr=0.01).set_params(optimizer=optimiser).fit(*trials(64))
+    assert type(net.optimizer_) is optimiser
+    assert net.score(*trials(100, seed=1)) > 0.8
+
+
+def test_a_callback_sees_trials_in_its_batches():
+    seen = []
+
+    class Watch(Callback):
+        def on_batch_begin(self, net, batch, **kwargs):
+            seen.append(batch[0].shape)
+
+    build_eegnet(6, 128, epochs=1, callbacks=[Watch()]).fit(*trials(40))
+    assert seen == [(32, 6, 128), (8, 6, 128)]

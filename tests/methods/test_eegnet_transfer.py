@@ -1,15 +1,21 @@
 """Transfer on people whose truth is known: one rhythm a class, behind each person's own gains."""
 
 import copy
+import pickle
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from scipy.linalg import fractional_matrix_power
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import GridSearchCV, cross_val_score
 
 import helpers
 from helpers import Trials, evaluate
+from helpers.course import seeds
 from helpers.methods.eegnet_input import align_people, shrink
 from helpers.methods.eegnet_transfer import REGIMES, EEGNetTransfer
 from helpers.methods.training import weights_of
@@ -45,7 +51,7 @@ def same_weights(first, second):
 def test_shrink_keeps_the_band_and_does_not_alias(people, sfreq):
     times = np.arange(2 * sfreq) / sfreq
     wave = np.sin(2 * np.pi * 20 * times) + np.sin(2 * np.pi * 60 * times + 1)
-    small = shrink(replace(people[:1], X=np.tile(wave, (1, 6, 1)), sfreq=sfreq))
+    small = shrink(replace(people[:1], X=np.tile(wave, (1, 6, 1)), sfreq=sfreq, band=None))
     assert small.ch_names == NAMES[1:]
     expected = np.sin(2 * np.pi * 20 * small.times)
     np.testing.assert_allclose(small.X[0, 0, 20:-20], expected[20:-20], atol=0.02)
@@ -78,10 +84,10 @@ def test_alignment_is_what_rescues_a_person_with_other_gains(people):
 def test_fitting_again_starts_from_the_checkpoint_again(people, others):
     new = people.person(0)
     model = EEGNetTransfer(augment=["noise", "mirror"], **QUICK).pretrain(others)
-    checkpoint, fresh = copy.deepcopy(model.weights_), copy.deepcopy(model)
+    checkpoint, fresh = weights_of(model.to_module()), copy.deepcopy(model)
     model.fit(new.X[:6], 1 - new.y[:6])
-    assert not same_weights(checkpoint, weights_of(model.module_))
-    assert same_weights(checkpoint, model.weights_)
+    assert not same_weights(checkpoint, model.weights_)
+    assert same_weights(checkpoint, weights_of(clone(model).to_module()))
     for X, y in [(new.X[6:12], new.y[6:12]), (new.X[:0], new.y[:0])]:
         expected = copy.deepcopy(fresh).fit(X, y).predict_proba(new.X)
         np.testing.assert_array_equal(model.fit(X, y).predict_proba(new.X), expected)
@@ -127,16 +133,82 @@ def test_bad_input_is_named(others):
     with pytest.raises(ValueError, match="two or more channels"):
         EEGNetTransfer(channels="eyes").pretrain(others)
     model = EEGNetTransfer("scratch").pretrain(others)
-    with pytest.raises(ValueError, match="needs labelled trials"):
-        model.fit(X[:0], y[:0])
+    with pytest.raises(NotFittedError):
+        model.predict(X)
+    with pytest.raises(ValueError, match="or more, got 0.2"):
+        EEGNetTransfer().pretrain(others.crop(0, 0.2))
+    with pytest.raises(ValueError, match="4 trials, but y has 3"):
+        model.fit(X, y[:3])
+    for n in (0, 1):
+        with pytest.raises(ValueError, match="labelled trials of each"):
+            model.fit(X[:n], y[:n])
     with pytest.raises(ValueError, match="other people's shape"):
         model.fit(X[:, 1:], y)
     with pytest.raises(ValueError, match="NaN"):
         model.fit(X, y).predict(X * np.nan)
 
 
-def test_the_default_mirror_refuses_a_task_without_sides():
-    trials = replace(helpers.simulate(2, n_runs=1), classes=("hands", "feet"))
-    with pytest.raises(ValueError, match="left and a right class"):
-        EEGNetTransfer().pretrain(trials)
-    assert EEGNetTransfer(pretrain_steps=1, pretrain_augment=()).pretrain(trials).weights_
+@pytest.mark.parametrize(
+    ("classes", "applies"), [(("left", "right"), True), (("hands", "feet"), False)]
+)
+def test_the_default_mirror_applies_only_where_classes_have_sides(others, classes, applies):
+    methods = (EEGNetTransfer(pretrain_steps=2, pretrain_augment=by) for by in (["mirror"], []))
+    named = replace(others, classes=classes)
+    assert same_weights(*(weights_of(m.pretrain(named).to_module()) for m in methods)) != applies
+
+
+def test_defaults_decode_the_grasp_from_other_people_alone(grasp):
+    assert shrink(grasp).ch_names == grasp.ch_names
+    method = {"net": EEGNetTransfer("zero-shot")}
+    results = evaluate(method, grasp, [0], people_folds=2, progress=False)
+    assert helpers.estimate(helpers.person_scores(results, "net", 0)).low > 0.55
+
+
+@pytest.mark.parametrize(
+    "settings", [{"regime": regime} for regime in REGIMES] + [{"augment": ["time shift", "noise"]}]
+)
+def test_fitting_together_gives_what_fitting_alone_gives(people, others, settings):
+    new, model = people.person(0), EEGNetTransfer(steps=5, **settings, **QUICK).pretrain(others)
+    X, y = np.tile(new.X, (2, 1, 1)), np.tile(new.y, 2)
+    parts = [(0, 4), (4, 8), (0, 50), (2, 4), (0, 32), (9, 41), (5, 37), (0, 2 * model.min_labels)]
+    calls = [{"X": X[a:b], "y": y[a:b], "unlabelled": X[b : b + 9]} for a, b in parts]
+    for call, together in zip(calls, model.fit_many(calls), strict=True):
+        alone = clone(model).fit(**call)
+        np.testing.assert_allclose(together.predict_proba(X), alone.predict_proba(X), atol=1e-3)
+
+
+def test_it_works_in_scikit_learn_and_keeps_the_callers_labels(people, others):
+    new, model = people.person(0), EEGNetTransfer(steps=3, **QUICK).pretrain(others)
+    assert cross_val_score(model, new.X, new.y, cv=2).min() > 0.8
+    search = GridSearchCV(model, {"regime": ["head", "features"]}, cv=2).fit(new.X, new.y + 1)
+    assert search.classes_.tolist() == [1, 2] and search.score(new.X, new.y + 1) > 0.8
+    names = np.array(new.classes)[new.y]
+    assert pickle.loads(pickle.dumps(model.fit(new.X, names))).score(new.X, names) > 0.8
+
+
+def test_a_window_may_be_a_sample_or_two_off_but_no_more(people, others):
+    new, model = people.person(0), EEGNetTransfer("zero-shot", **QUICK).pretrain(others)
+    for X in (new.X[..., :-2], np.pad(new.X, [(0, 0), (0, 0), (0, 2)])):
+        assert model.fit(X, new.y).score(X, new.y) > 0.85
+    with pytest.raises(ValueError, match="other people's shape"):
+        model.predict(new.X[..., :-10])
+
+
+def test_its_module_gives_its_probabilities(people, others):
+    new = people.person(0)
+    model = EEGNetTransfer(**QUICK).pretrain(others).fit(new.X[:6], new.y[:6])
+    logits = model.to_module()(torch.tensor(model.prepare(new.X))).detach()
+    np.testing.assert_allclose(logits.softmax(1), model.predict_proba(new.X), atol=1e-5)
+
+
+def test_a_score_over_seeds_is_the_mean_of_each_seeds(people):
+    def network(seed=0):
+        return EEGNetTransfer("scratch", steps=1, random_state=seed)
+
+    def scores(results):
+        return helpers.person_scores(results, "net", 1).to_numpy()
+
+    apart = [scores(evaluate({"net": network(k)}, people, [1], progress=False)) for k in (0, 1)]
+    together = seeds.evaluate({"net": network()}, people, [1], seeds=2, progress=False)
+    assert not np.allclose(*apart)
+    np.testing.assert_allclose(scores(together), np.mean(apart, axis=0))
