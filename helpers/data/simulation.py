@@ -37,7 +37,7 @@ IDLE_GAIN = 3.5
 IMAGERY_SECONDS = 4.1
 # A day's change at drift 1: the cap's turn in degrees and the spread of log gains, which recentring
 # can undo, and how far a person's way of imagining wanders, which it cannot.
-CAP_TURN, GAIN_SPREAD, WANDER = 0.9, 0.035, 0.19
+CAP_TURN, GAIN_SPREAD, WANDER = 0.9, 0.035, 0.12
 REFITTING = 1.4  # how much further off the cap sits on later days than on the first
 # The spread of log gains in a new morning's first trial, and the trials over which it fades.
 SETTLING, SETTLING_TRIALS = 0.14, 3
