@@ -157,8 +157,8 @@ class BorrowedTangentSpace(Borrower):
         layout = sources[0].trials
         if self.bands is None:
             bands: tuple[Span, ...] = (held_band(layout),)
-        elif not isinstance(self.bands, str):
-            bands = tuple((float(low), float(high)) for low, high in self.bands)
+        elif np.shape(self.bands)[1:] == (2,):
+            bands = tuple(map(tuple, np.array(self.bands, float).tolist()))
         elif self.bands == "octaves":
             bands = octaves(*held_band(layout))
             bands = without_eye_bands(bands, sources) if self.channels is None else bands

@@ -119,14 +119,13 @@ def centre_person(
     """
     n, m = len(y), len(unlabelled[0])
     both = join(labelled, unlabelled)
-    if n + m < 2:
-        day = stranger.followed_by(both)
-        return day, day.features(labelled)
     if not m and len(set(y.tolist())) == 1:
         raise ValueError(
             "All the labels are of one class, which recentring would take for the person's centre. "
             "Add unlabelled trials, or labels of another class."
         )
+    if n + m < 2:
+        return stranger.followed_by(both), stranger.features(labelled)
     day, features = Day.of(both, blocks)
     if (
         min(n, m) >= 2

@@ -54,7 +54,7 @@ class Day:
         return cls(centres, offset, days[0].blocks)
 
     def followed_by(self, measures: Measures) -> Self:
-        """The day of some new trials, among which this day counts as a few more."""
+        """The day of some new trials, among which this day counts as more trials."""
         usual = [centre.mean[None] for centre in self.centres]
         power = np.vstack([_channel_power(measures), *[_channel_power(usual)] * EARLIER_TRIALS])
         clean = _clean(power)[:-EARLIER_TRIALS]

@@ -209,6 +209,7 @@ def test_bad_input_is_named(decoder):
             decoder.predict(given)
     for others, labelled, message in [
         (OTHERS, PERSON[PERSON.y == 0], "one class"),
+        (OTHERS, PERSON[:1], "one class"),
         (OTHERS[OTHERS.y == 0], PERSON, "two or more classes"),
         (OTHERS, OTHERS, "one person"),
         (OTHERS, replace(PERSON, classes=["a", "b"]), "classes"),
