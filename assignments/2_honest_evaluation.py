@@ -269,7 +269,8 @@ if exercises.STEPS.passed(globals(), 1, 5, 6):
 # quiet proves nothing: read the code as well. `suspects??` in a new cell shows it.
 #
 # </details>
-#
+
+# %% [markdown]
 # ## In your own words
 #
 # Edit this cell, and answer each in a few sentences.
