@@ -285,6 +285,12 @@ def test_a_sound_file_is_never_called_damaged(tmp_path, monkeypatch, name, advic
     assert "damaged" not in str(refusal.value)
 
 
+def test_an_average_is_not_called_damaged(tmp_path):
+    cut(make_raw()).average().save(tmp_path / "a-ave.fif")
+    with pytest.raises(InputError, match="holds evoked data"):
+        read(tmp_path / "a-ave.fif")
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
 def test_a_file_name_that_is_not_utf8_can_be_written_out(tmp_path):
     path = save(make_raw(), tmp_path / "a.edf").rename(tmp_path / os.fsdecode(b"M\xfcller.edf"))

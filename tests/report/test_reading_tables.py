@@ -167,6 +167,8 @@ def test_brainflow_has_no_header_and_its_columns_can_be_named(tmp_path):
     named = read_text(tmp_path, text, columns=["_", *CHANNELS[:4], "_", "time", "marker"])
     assert_same_trials(named, RAW.copy().pick(CHANNELS[:4]))
     assert named.trials.ch_names == CHANNELS[:4]
+    with pytest.raises(InputError, match="line 2: 'x1' under 'Column 1' is not a number"):
+        read_text(tmp_path, text.replace("\n", "\nx", 1))
     with pytest.raises(InputError, match="--columns has 5 names; a.csv has 8 columns"):
         read_text(tmp_path, text, columns=CHANNELS)
 

@@ -67,6 +67,7 @@ def name_columns(table: Table, given: Sequence[str]) -> list[Channel]:
             raise InputError(f"--columns has {len(given)} names; {table.name} has {width} columns.")
         table.header = ["" if name == SKIP else name for name in given]
     elif not table.header:
+        table.header = [f"Column {k + 1}" for k in range(width)]
         table.header = _names_by_content(table)
     elif width > len(table.header) or not table.header[-1]:
         # muse-lsl adds the marker column, without a name, once the first marker has come.
@@ -87,7 +88,7 @@ def name_columns(table: Table, given: Sequence[str]) -> list[Channel]:
 def _names_by_content(table: Table) -> list[str]:
     """Names for a table without a header, such as BrainFlow's and the older OpenBCI GUI's."""
     width = table.cells.shape[1]
-    names = [f"Column {k + 1}" for k in range(width)]
+    names = list(table.header)
     numbers = {k: table.numbers(k).to_numpy() for k in range(width) if table.is_numeric(k)}
     if 0 in numbers and sample_counts(numbers[0]) is not None:
         names[0] = "Sample Index"

@@ -13,7 +13,7 @@ from helpers.report.reading.events import event_table, plain_name
 from helpers.report.reading.notes import Kind, Note
 from helpers.report.reading.options import ReadOptions
 from helpers.report.reading.recording import Recording
-from helpers.report.reading.refusal import InputError, listing
+from helpers.report.reading.refusal import InputError, listing, reading
 from helpers.report.reading.tables import Layout, Table, column_key, header_layout, read_table
 
 SECONDS = [
@@ -48,8 +48,9 @@ def read_events(
 
     size = path.stat().st_size / 1e6
     limits.check_limit(path.name, size, "MB", limits.MAX_EVENT_TABLE_MB, "Keep the cues alone.")
+    with reading(path.name):
+        limits.check_events(path.name, path.read_bytes().count(b"\n") - 1)
     table = read_table(path, find_layout, options.encoding, as_text=True)
-    limits.check_events(path.name, len(table.cells))
     table.check_no_extra_cells()
     onsets = _onsets(table, recording)
     column = _label_column(table, labels, options)

@@ -17,7 +17,7 @@ MAX_SECONDS = 60  # between a cue and either end of its window
 MIN_RATE, MAX_RATE = 20, 50_000
 MAX_EVENT_TABLE_MB = 20
 MAX_TABLE_MB = 400
-MAX_CELLS = 75_000_000  # of a table, which is held in double precision
+MAX_CELLS = 75_000_000  # of a table, which is held whole
 MAX_XDF_MB = 1000
 
 

@@ -58,8 +58,15 @@ def read_mne_file(path: Path, sort: Sorter, triggers: bool) -> Recording | Epoch
 
 def _open(path: Path) -> mne.io.BaseRaw | mne.BaseEpochs:
     name = path.name.lower()
-    if name.endswith((".fif", ".fif.gz")) and mne.what(path) == "epochs":
-        return mne.read_epochs(path, preload=False)
+    if name.endswith((".fif", ".fif.gz")):
+        try:
+            return mne.io.read_raw_fif(path)
+        except ValueError as error:
+            if (content := mne.what(path)) == "epochs":
+                return mne.read_epochs(path, preload=False)
+            if content in ("raw", "unknown"):
+                raise
+            raise InputError(f"{path.name} holds {content} data. Give raw or epochs.") from error
     if name.endswith(".set"):
         try:
             return mne.io.read_raw_eeglab(path)

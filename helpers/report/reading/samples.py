@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -38,8 +39,10 @@ def read_samples(path: Path, sort: Sorter, triggers: bool) -> Recording:
     def checked_layout(head: list[str]) -> Layout:
         layout = find_layout(path.name, head)
         names = options.columns or layout.header
-        sort(path.name, [Channel(name) for name in names])  # refuses too many, before the rows
-        return layout
+        named = sort(path.name, [Channel(name) for name in names])  # refuses too many, this early
+        signals = [k for k, channel in enumerate(named) if channel.role in DECODED]
+        times = [k for k, name in enumerate(names) if TIME.fullmatch(column_key(name))]
+        return replace(layout, signals=tuple(k for k in signals if k not in times))
 
     table = read_table(path, checked_layout, options.encoding)
     channels = sort(path.name, name_columns(table, options.columns))
@@ -62,7 +65,8 @@ def read_samples(path: Path, sort: Sorter, triggers: bool) -> Recording:
         )
     eog = [k for k, channel in enumerate(channels) if channel.role is Role.EOG]
     kept = slice(None) if is_sample.all() else is_sample  # a slice makes no copy
-    arrays = {k: table.numbers(k).to_numpy()[kept] for k in eeg + eog}
+    with np.errstate(over="ignore"):  # what is too large for a float32 counts as missing
+        arrays = {k: table.numbers(k).to_numpy(np.float32)[kept] for k in eeg + eog}
     dated = is_date(clock.origin or 0)
     return Recording(
         name=path.name,

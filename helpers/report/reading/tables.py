@@ -7,7 +7,7 @@ import csv
 import itertools
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TextIO
 
@@ -26,6 +26,7 @@ NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+([eE][-+]?\d+)?")
 MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 TIME_UNITS = ("s", "sec", "seconds", "ms")
+PIECE_CELLS = 2_000_000
 SPARE_COLUMNS = 3  # for cells that only later rows have
 
 
@@ -43,11 +44,12 @@ def split(line: str, separator: str) -> list[str]:
 
 @dataclass(frozen=True)
 class Layout:
-    """The `header` (empty if there is none), and how many lines lie `above` the first row."""
+    """The `header`, if any; how many lines lie `above` the rows; the columns that are `signals`."""
 
     separator: str
     header: list[str]
     above: int
+    signals: tuple[int, ...] = ()
 
 
 @dataclass
@@ -126,28 +128,34 @@ def read_table(
         for _ in range(layout.above):
             file.readline()
         try:
-            cells = pd.read_csv(
+            pieces = pd.read_csv(
                 file,
                 sep=layout.separator,
                 decimal=decimal,
                 names=range(width + SPARE_COLUMNS),
                 index_col=False,
+                engine="python" if as_text else "c",  # the C parser overflows on very short rows
+                chunksize=PIECE_CELLS // width + 1,
                 dtype=str if as_text else None,
                 skipinitialspace=True,
                 skip_blank_lines=False,
                 keep_default_na=False,
                 na_values=["", "\t"] if as_text else ["", "\t", "nan", "NaN"],
             )
-        except pd.errors.ParserError as error:
+            cells = pd.concat([_compact(piece, layout) for piece in pieces])
+        except (pd.errors.ParserError, csv.Error) as error:
             raise InputError(f"The rows of {path.name} do not form a table: {error}") from error
     cells.index += layout.above + 1
-    filled = cells.notna()
-    if not filled.any(axis=1).all():
-        cells = cells[filled.any(axis=1)]
-    used = max(len(layout.header), np.flatnonzero(filled.any()).max(initial=-1) + 1)
-    return Table(
-        path.name, layout.header, cells.iloc[:, :used], "\n".join(head[: layout.above]), decimal
-    )
+    cells = cells.reindex(columns=range(max(len(layout.header), max(cells, default=0) + 1)))
+    return Table(path.name, layout.header, cells, "\n".join(head[: layout.above]), decimal)
+
+
+def _compact(piece: pd.DataFrame, layout: Layout) -> pd.DataFrame:
+    """`piece` without empty rows and columns, and with its signals in single precision."""
+    piece = piece.dropna(how="all").dropna(axis=1, how="all")
+    floats = [k for k in layout.signals if k in piece and piece[k].dtype.kind == "f"]
+    with np.errstate(over="ignore"):
+        return piece.astype(dict.fromkeys(floats, np.float32))
 
 
 def header_layout(head: list[str], is_header: Callable[[list[str]], bool]) -> Layout | None:
@@ -174,7 +182,7 @@ def _with_units(layout: Layout, head: list[str]) -> Layout:
         name if column_key(name).endswith(column_key(unit)) else f"{name} ({unit})"
         for name, unit in zip(layout.header, units + [""] * len(layout.header), strict=False)
     ]
-    return Layout(layout.separator, header, layout.above + 1)
+    return replace(layout, header=header, above=layout.above + 1)
 
 
 @contextlib.contextmanager
