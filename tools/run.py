@@ -3,11 +3,12 @@
 import argparse
 import copy
 import json
+import os
 import re
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import joblib
@@ -138,19 +139,21 @@ def main() -> None:
     scripts = pairs.scripts(*options.lessons) if named else pairs.lessons()
     BUILD.mkdir(exist_ok=True)
     # Threads, since each only waits on a kernel, and Ctrl-C then reaches this one alone.
-    with ThreadPoolExecutor(1 if options.one_at_a_time else min(2, joblib.cpu_count())) as pool:
+    pool = ThreadPoolExecutor(1 if options.one_at_a_time else min(2, joblib.cpu_count()))
+    runs = {
+        script: pool.submit(run_and_report, script, options.claims, options.refresh)
+        for script in longest_first(scripts)
+    }
+    try:
         try:
-            runs = {
-                script: pool.submit(run_and_report, script, options.claims, options.refresh)
-                for script in longest_first(scripts)
-            }
             failed = [script.stem for script in scripts if not runs[script].result()]
-        except KeyboardInterrupt:
-            print("\nStopped.", file=sys.stderr)
-            raise SystemExit(130) from None
         finally:
+            pool.shutdown(wait=False, cancel_futures=True)
             STOP.set()
-            pool.shutdown(cancel_futures=True)
+            wait([run for run in runs.values() if run.running()], timeout=10)
+    except KeyboardInterrupt:
+        print("\nStopped.", file=sys.stderr, flush=True)
+        os._exit(130)  # an ordinary exit would wait for a thread that is still downloading
     print(f"{'all':<20} {time.perf_counter() - started:5.1f} s; see {BUILD.name}/")
     if failed:
         raise SystemExit(f"Failed: {', '.join(failed)}")
