@@ -42,7 +42,13 @@ def channel_indices(ch_names: Sequence[str], wanted: Sequence[str]) -> list[int]
 
 
 def region(ch_names: Sequence[str], name: str) -> list[str]:
-    """Those of `ch_names` that lie over a region: motor, frontal, eyes or posterior."""
+    """Those of `ch_names` that lie over a region: motor, frontal, eyes or posterior.
+
+    Examples
+    --------
+    >>> region(["Fp1", "EEG:C3", "cz", "O2"], "motor")
+    ['EEG:C3', 'cz']
+    """
     if name not in REGIONS:
         raise ValueError(f"The region must be one of {', '.join(REGIONS)}, got {name!r}.")
     return [channel for channel in ch_names if re.fullmatch(REGIONS[name], channel_key(channel))]

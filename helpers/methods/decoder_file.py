@@ -7,10 +7,10 @@ import zlib
 from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from helpers.data.cache import atomic_path
 from helpers.methods.day import Day
 from helpers.methods.decoder import Decoder, Reader
 from helpers.methods.recentring import Centre
@@ -34,10 +34,8 @@ def save_decoder(decoder: Decoder, path: str | PathLike) -> None:
     layout = {"reader": asdict(decoder.reader), "classes": decoder.classes}
     arrays: dict = {f"centre_{k}": centre.mean for k, centre in enumerate(decoder.day.centres)}
     arrays |= {"offset": decoder.day.offset, "coef": decoder.coef, "intercept": decoder.intercept}
-    with TemporaryDirectory(dir=path.parent) as folder:
-        draft = Path(folder) / "decoder.npz"
-        np.savez(draft, format_version=FORMAT_VERSION, layout=json.dumps(layout), **arrays)
-        draft.replace(path)
+    with atomic_path(path) as draft, draft.open("wb") as file:
+        np.savez(file, format_version=FORMAT_VERSION, layout=json.dumps(layout), **arrays)
 
 
 def load_decoder(path: str | PathLike) -> Decoder:

@@ -57,7 +57,13 @@ def use_style() -> None:
 
 
 def colours(names: Iterable[str]) -> dict[str, str]:
-    """A colour for each name: its own for a class or main method, else the next spare one."""
+    """A colour for each name: its own for a class or main method, else the next spare one.
+
+    Examples
+    --------
+    >>> colours(["Tangent space", "Mine"])
+    {'Tangent space': '#0072B2', 'Mine': '#332288'}
+    """
     fixed = METHOD_COLOURS | CLASS_COLOURS
     unique = list(dict.fromkeys(names))
     taken = {fixed.get(name) for name in unique}
@@ -96,7 +102,25 @@ def to_png(figure: Figure, source: Source) -> bytes:
 
 
 def show(figure: Figure, source: Source, alt: str) -> None:
-    """Display a figure, stamped with the source of its data and described for screen readers."""
+    """Display a figure, stamped with the source of its data and described for screen readers.
+
+    Parameters
+    ----------
+    figure : Figure
+        It is closed afterwards.
+    source : Trials, results table, str, list of those, or None
+        The data that it shows; None for a diagram.
+    alt : str
+        What it shows, in a sentence.
+
+    Examples
+    --------
+    >>> import helpers
+    >>> trials = helpers.simulate(1)
+    >>> figure = plt.plot(trials.times, trials.X[0, 0])[0].figure
+    >>> show(figure, trials, alt="One noisy trace.")  # doctest: +ELLIPSIS
+    {'image/png': ...}
+    """
     display_png(to_png(figure, source), alt)
 
 
