@@ -97,7 +97,7 @@ def group_cautions(group: Group | None, everyone: Sequence[Findings]) -> list[Ca
             if luck and topic in (*TOPICS.values(), LABEL_ORDER):
                 text += " Among so many people, luck alone could flag as many."
         cautions.append(Caution(topic, text))
-    return cautions
+    return sorted(cautions, key=lambda caution: caution.topic in (BORDERLINE, UNCHECKED))
 
 
 def suspect_controls(found: Evidence) -> list[str]:

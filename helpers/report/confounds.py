@@ -99,7 +99,8 @@ def check_confounds(
         return _settled(
             lambda n: Control(
                 test(view, n), view.ch_names, {span: test(crop_to(view, span), n) for span in parts}
-            )
+            ),
+            ALPHA if name in FOLLOW_UPS else SUSPECT,
         )
 
     window = span_of(person.trials)
@@ -116,11 +117,11 @@ def pooled_control(people: Sequence[Control]) -> Control:
     )
 
 
-def _settled(run: Callable[[int], Control]) -> Control:
-    """Shuffle ten times as often where other shuffles might have crossed the threshold.
+def _settled(run: Callable[[int], Control], threshold: float) -> Control:
+    """Shuffle ten times as often where other shuffles might have crossed the `threshold`.
 
     The number and the seed are never the user's, so a flag follows from the data alone.
     """
     control = run(N_PERMUTATIONS)
-    error = np.sqrt(SUSPECT * (1 - SUSPECT) / N_PERMUTATIONS)
-    return run(MORE_PERMUTATIONS) if abs(control.p_value - SUSPECT) < 2.5 * error else control
+    error = np.sqrt(threshold * (1 - threshold) / N_PERMUTATIONS)
+    return run(MORE_PERMUTATIONS) if abs(control.p_value - threshold) < 2.5 * error else control

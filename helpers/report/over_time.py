@@ -20,6 +20,7 @@ from helpers.report.reading.people import Person
 N_PERMUTATIONS = 499
 MAX_WINDOWS = 22
 WORK = 6e5  # trials × channels² in each window
+MANY_CHANNELS = 32  # beyond which each window is so slow that they do not overlap
 LEAST_TRIALS = 120
 MOST_TRIALS = 1500
 FILTER_SECONDS = 0.5  # kept on either side of what is decoded, for the filter to settle
@@ -91,6 +92,8 @@ def look_elsewhere(person: Person, design: Design, plan: Plan) -> Elsewhere:
 
     affordable = np.clip(WORK / len(person.trials.ch_names) ** 2, LEAST_TRIALS, MOST_TRIALS)
     spans = sliding_windows(reach, plan.effect.slice_seconds)
+    if len(person.trials.ch_names) > MANY_CHANNELS:
+        spans = [span for span in spans if round(2 * span[0] / (span[1] - span[0])) % 2 == 0]
     windows: dict[Look, Result] = {}
     others: dict[Look, Result] = {}
     # Trials that came filtered or cut short allow only some looks; the verdict names those made.

@@ -188,7 +188,7 @@ def _controls(found: Evidence) -> str:
         "Each control trains afresh on a part of the data. One that should be at chance is suspect "
         f"at p ≤ {SUSPECT:.3f}, which allows for there being {len(CONFOUNDS)} such parts. In "
         "brackets are 95% intervals."
-    ) + table(["Control", "Accuracy", "Test", "Reading"], rows)
+    ) + table(["Control", "Accuracy", "Test", "Note"], rows)
 
 
 def _reading(found: Evidence, name: str, control: Control) -> str:

@@ -141,7 +141,7 @@ def test_a_control_near_its_threshold_is_settled_by_more_shuffles(true_p, suspec
             null = np.random.default_rng(seed).random(n)
             return confounds.Control(Result(Score(1, 1, 1), 1 - true_p, null, 1, np.ones(1)), [])
 
-        return run(999).suspect, confounds._settled(run).suspect
+        return run(999).suspect, confounds._settled(run, confounds.SUSPECT).suspect
 
     once, settled = np.mean([np.equal(flags(seed), suspect) for seed in range(200)], axis=0)
     assert once < 0.9 and settled > 0.97
@@ -178,6 +178,12 @@ def test_decoding_over_time_follows_an_effect_past_the_window():
     (found,) = report_on(louder(make_raw(n_trials=60, effect=1), 1.5, 2.5), window=(0, 1)).people
     scores = {look.window: own.score.accuracy for look, own in found.elsewhere.windows.items()}
     assert scores[1.5, 2.5] > 0.9 and max(scores[w] for w in [(-1, 0), (0, 1), (3, 4)]) < 0.68
+
+
+def test_many_channels_get_windows_that_do_not_overlap():
+    raw = make_raw(n_trials=16, names=[f"EEG{k}" for k in range(33)])
+    windows = [look.window for look in report_on(raw).people[0].elsewhere.windows]
+    assert windows == [(start, start + 1) for start in range(-1, 4)]
 
 
 def test_a_null_says_what_was_not_looked_for_and_plans_for_a_fixed_effect():
