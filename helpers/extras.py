@@ -6,8 +6,8 @@ from collections.abc import Iterator
 EXTRAS = {
     "networks": ("torch", "torchaudio", "braindecode", "skorch"),
     "moabb": ("moabb",),
-    "report": ("mne_bids", "pyxdf"),
-    "text": ("sentence_transformers", "umap"),
+    "report": ("pyxdf",),
+    "text": ("sentence_transformers",),
     "dask": ("dask", "distributed"),
 }
 
