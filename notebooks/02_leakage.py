@@ -1,7 +1,6 @@
 # ---
 # jupyter:
 #   jupytext:
-#     formats: ipynb,py:percent
 #     notebook_metadata_filter: kernelspec,-jupytext.text_representation.jupytext_version
 #     text_representation:
 #       extension: .py
@@ -16,8 +15,8 @@
 # %% [markdown]
 # # 2. How does a pipeline score well on pure noise?
 #
-# **45 minutes.** You need scikit-learn's `fit` and `transform`, and lesson 1's trials, runs,
-# covariances and CSP.
+# **145 minutes.** You need scikit-learn's `fit` and `transform`, and lesson 1's trials, runs,
+# covariances, CSP and verdicts.
 #
 # A test score is a promise about trials that the decoder has never met. *Leakage* is anything that
 # lets the test trials shape the decoder first. It raises no error, the code looks tidy, and the
@@ -41,13 +40,13 @@ if "google.colab" in sys.modules:
     address = ""
     wheels = [path.as_uri() for path in pathlib.Path.cwd().glob("few_labels-*.whl")]
     assert wheels or address, "Upload the course's wheel (few_labels-*.whl) to the Files pane."
-    wanted = ["few-labels[report] @ " + max(wheels, default=address)]
+    wanted = ["few-labels @ " + max(wheels, default=address)]
     wanted += [f"{name}=={importlib.metadata.version(name)}" for name in ("numpy", "torch")]
     pip = subprocess.run([sys.executable, "-m", "pip", "install", *wanted], capture_output=True)
     assert pip.returncode == 0, pip.stderr.decode()
 
 # %% [markdown]
-# ## A decoder for nothing
+# ## Part 1: How do test labels reach the features? (45 minutes)
 #
 # We keep the people, runs and labels of the recordings, and replace the EEG with random numbers,
 # mixed so that channels share sources as they do on a scalp. Now we know the truth: no decoder can do
@@ -61,8 +60,10 @@ import numpy as np
 import pandas as pd
 
 import helpers
-from helpers import say
+from helpers import plots, say
+from helpers.course import diagrams, leakage
 from helpers.exercises import lesson02 as exercises
+from helpers.progress import progress
 
 data = helpers.start_lesson(subjects=range(1, 11))
 trials = data.load(band=(8, 32), window=(0, 3))
@@ -73,7 +74,7 @@ noise = replace(trials, X=mixing @ rng.standard_normal(trials.X.shape, np.float3
 noise = replace(noise, source="simulated")  # so that figures and results say so
 
 # %% [markdown]
-# ## Leak 1: CSP fitted on all trials
+# ### Leak 1: CSP fitted on all trials
 #
 # Here is an analysis in two steps. CSP turns each trial's covariance into four features. Then *linear
 # discriminant analysis* (LDA), a classifier that draws a straight boundary between the class means,
@@ -86,9 +87,11 @@ from pyriemann.spatialfilters import CSP
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_score
 
+balanced = {"scoring": "balanced_accuracy"}
+
 
 def by_run(model, X, y, runs):
-    return cross_val_score(model, X, y, groups=runs, cv=LeaveOneGroupOut()).mean()
+    return cross_val_score(model, X, y, groups=runs, cv=LeaveOneGroupOut(), **balanced).mean()
 
 
 def leaky_csp(covs, y, runs):
@@ -122,31 +125,38 @@ axes[1].legend(title="Colour is the class", loc="upper left", bbox_to_anchor=(1,
 helpers.show(fig, noise, alt="Held-out trials fall with their class only if CSP has seen them.")
 
 # %% [markdown]
-# The training trials separate both times; that is overfitting, and a test set exists to expose it.
+# The training trials separate both times; that is *overfitting*, and a test set exists to expose it.
 # On the left, the test set was overfitted too. The cure is an order of work:
 #
 # > **Split first, fit second, transform third.**
 #
 # A scikit-learn *pipeline* keeps that order for you. `cross_val_score` fits a fresh copy of every
-# step in it on each fold's training trials. The function `compare` scores both versions on everyone.
-# It computes covariances before the split, which is safe: each is made from one trial and no label.
+# step in it on each fold's training trials.
 
 # %%
 from sklearn.pipeline import make_pipeline
-from tqdm.auto import tqdm
 
 
 def honest_csp(covs, y, runs):
     return by_run(make_pipeline(CSP(nfilter=4), LinearDiscriminantAnalysis()), covs, y, runs)
 
 
-def compare(everyone, each_trial, leaky, honest):
-    scores = {}
-    for subject in tqdm(everyone.subjects, desc="People", leave=False, delay=0.5):
+# %% [markdown]
+# `both_ways` scores a leaky and an honest analysis on everyone. It first applies `each_trial`, here the
+# covariance. That may come before the split, because it is made from one trial and no label.
+
+
+# %%
+def both_ways(everyone, each_trial, leaky, honest):
+    """Two sets of people's scores: the leaky analysis's and the honest one's."""
+    rows = []
+    for subject in progress(everyone.subjects, "People"):
         person = everyone.person(subject)
         given = each_trial(person.X), person.y, person.groups()
-        scores[subject] = {"leaky": leaky(*given), "honest": honest(*given)}
-    return pd.DataFrame(scores).T
+        rows += [(subject, "leaky", leaky(*given)), (subject, "honest", honest(*given))]
+    table = pd.DataFrame(rows, columns=["subject", "method", "balanced_accuracy"])
+    table = table.assign(budget="all", n_test=len(person))
+    return helpers.person_scores(table, "leaky"), helpers.person_scores(table, "honest")
 
 
 # %%
@@ -154,18 +164,24 @@ leaks, on_noise = {}, {}
 
 
 def try_on_noise(name, *recipe):
-    leaks[name], on_noise[name] = recipe, compare(noise, *recipe)
-    say.result(noise, *(say.score(f"{name}, {k}", v) for k, v in on_noise[name].items()))
+    leaks[name] = recipe
+    on_noise[name] = leaky, honest = both_ways(noise, *recipe)
+    say.result(noise, say.score(f"{name}, leaky", leaky), say.score(f"{name}, honest", honest))
 
 
 try_on_noise("CSP", helpers.covariances, leaky_csp, honest_csp)
 
 # %% [markdown]
-# ## Leak 2: choosing features on all trials
+# ### Leak 2: choosing features on all trials
 #
 # Take the power in six narrow bands at every channel, and keep the ten features that differ most
-# between the classes. It feels like tidying up, not like learning. But among hundreds of useless
-# features some match the labels by luck, and that includes the test labels.
+# between the classes. `SelectKBest` ranks each feature by the gap between its class means $m_L$ and $m_R$,
+# against its variance $s^2$ within the classes, which hold $n_L$ and $n_R$ trials:
+#
+# $$F = \frac{(m_L - m_R)^2}{s^2 \left(1/n_L + 1/n_R\right)}$$
+#
+# It feels like tidying up, not like learning. But among hundreds of useless features some match the labels
+# by luck, and that includes the test labels.
 
 # %%
 from sklearn.feature_selection import SelectKBest
@@ -186,13 +202,12 @@ def honest_selection(X, y, runs, k=10):
 try_on_noise("Feature selection", six_bands, leaky_selection, honest_selection)
 
 # %% [markdown]
-# **Change it:** offer more features to choose from, then more trials. With only ten on offer there is
-# no choice, and no leak. Which setting looks most like an EEG study?
+# **Change it:** each dot below is a study of pure noise. With only ten features on offer there is no choice,
+# and no leak. More features feed the leak, and more trials starve it. Which setting looks most like an EEG
+# study?
+
 
 # %%
-from helpers.course.leak_plot import leak_plot
-
-
 def selection_scores(n_features, n_trials):
     rng, order = np.random.default_rng(0), np.arange(n_trials)
     studies = [(rng.normal(size=(n_trials, n_features)), order % 2, order % 3) for _ in range(10)]
@@ -201,10 +216,13 @@ def selection_scores(n_features, n_trials):
 
 
 def draw_selection(n_features, n_trials):
-    return leak_plot({"Ten studies\nof noise": selection_scores(n_features, n_trials)}, n_trials)
+    ax = plots.rows(selection_scores(n_features, n_trials), n_trials=n_trials, colour=looks)
+    ax.set_xlim(0.25, 1.02)
+    return ax.figure
 
 
-alt = "Leaky accuracy on noise lies far above the chance band; honest accuracy lies in it."
+looks = {"leaky": "#882255", "honest": "#44AA99"}
+alt = "Leaky and honest accuracy in ten studies of noise, against the band of guessing."
 sizes = {"n_features": [10, 30, 100, 500, 2000], "n_trials": [48, 144, 288, 1200]}
 helpers.explore(draw_selection, noise, alt, start={"n_features": 2000}, **sizes)
 
@@ -212,19 +230,24 @@ helpers.explore(draw_selection, noise, alt, start={"n_features": 2000}, **sizes)
 # ### Exercise 1: mend an analysis
 #
 # A colleague keeps the five best features with `SelectKBest`, then scores LDA by run. Write the
-# honest version, with scikit-learn alone.
+# honest version, with scikit-learn alone. Runs may differ in length and come in any order.
 
 
 # %%
 def select_and_score(X, y, runs):
-    """X: (trials, features). Gives the mean accuracy over held-out runs."""
+    """X: (trials, features). Gives the mean of the held-out runs' balanced accuracies."""
     ...
 
 
 exercises.SELECT_AND_SCORE.check(select_and_score)
 
 # %% [markdown]
-# ## Leak 3: overlapping windows, split at random
+# **Stopping point.** You can keep test labels out of the features: every step that learns goes in the
+# pipeline. To resume, select the next cell and choose Run All Above.
+#
+# ## Part 2: How does a faultless pipeline still leak? (40 minutes)
+#
+# ### Leak 3: overlapping windows, split at random
 #
 # Short of trials, people cut each one into several overlapping *windows*. That is fine. Dealing the
 # windows at random into training and test sets is not: each test window then has a near twin in
@@ -236,7 +259,6 @@ from sklearn.model_selection import KFold
 from sklearn.preprocessing import StandardScaler
 
 linear = make_pipeline(StandardScaler(), RidgeClassifier())  # a linear classifier that fits fast
-at_random = KFold(3, shuffle=True, random_state=0)
 
 
 def log_power(X):
@@ -249,8 +271,14 @@ def five_windows(X):
 
 
 # %%
+def at_random(X, y, runs=None):
+    return cross_val_score(
+        linear, X, y, cv=KFold(3, shuffle=True, random_state=0), **balanced
+    ).mean()
+
+
 def leaky_windows(windows, y, runs):
-    return cross_val_score(linear, np.vstack(windows), y.repeat(5), cv=at_random).mean()
+    return at_random(np.vstack(windows), y.repeat(5))
 
 
 def honest_windows(windows, y, runs):
@@ -278,39 +306,51 @@ def safe_to_train(starts, length, is_test):
 exercises.SAFE_TO_TRAIN.check(safe_to_train)
 
 # %% [markdown]
-# ## Leak 4: augmenting before the split
+# ### Leak 4: augmenting before the split
 #
 # *Augmentation* makes extra training examples by altering real ones. Here each trial gets two copies
 # in which every channel is a little louder or quieter. Pool them and then split, and the decoder is
 # tested on copies of what it was trained on. Split first, and augment the training trials only.
 
-
 # %%
+from sklearn.metrics import balanced_accuracy_score
+
+
 def augment(power, y):
     gains = np.random.default_rng(0).normal(0, 0.25 * power.std(axis=0), (2, *power.shape))
     return np.vstack([power, *(power + gains)]), np.tile(y, 3)  # in logs, a gain is a sum
 
 
 def leaky_augmentation(power, y, runs):
-    return cross_val_score(linear, *augment(power, y), cv=at_random).mean()
+    return at_random(*augment(power, y))
 
 
+# %%
 def honest_augmentation(power, y, runs):
-    folds = LeaveOneGroupOut().split(power, y, runs)
-    return np.mean([linear.fit(*augment(power[a], y[a])).score(power[b], y[b]) for a, b in folds])
+    scores = []
+    for train, test in LeaveOneGroupOut().split(power, y, runs):
+        linear.fit(*augment(power[train], y[train]))
+        scores.append(balanced_accuracy_score(y[test], linear.predict(power[test])))
+    return np.mean(scores)
 
 
 try_on_noise("Augmentation", log_power, leaky_augmentation, honest_augmentation)
 
 # %% [markdown]
-# ## Leak 5: tuning without nesting
+# ### Leak 5: tuning without nesting
 #
 # A *hyperparameter* is a setting that you choose rather than fit: here, which of the six bands to
-# use. `GridSearchCV` cross-validates each one honestly. But the *best* of six noisy scores is partly
-# the luckiest, and the test runs chose it.
+# use. `GridSearchCV` cross-validates each one honestly. But the *best* of six noisy scores $s_k$ is partly
+# the luckiest, and the test runs chose it. On average (written $\mathbb E$), the best score seen is higher
+# than the best setting deserves:
+#
+# $$\mathbb E\left[\max_k s_k\right] \ge \max_k \mathbb E\left[s_k\right]$$
 #
 # *Nested cross-validation* treats the search as part of the decoder. An inner loop chooses the band
 # within the training runs, and an outer loop scores that choice on the run that neither has seen.
+
+# %%
+diagrams.nested_validation()
 
 # %%
 from sklearn.model_selection import GridSearchCV
@@ -321,6 +361,7 @@ search = GridSearchCV(
     make_pipeline(one_band, RidgeClassifier()),
     {"functiontransformer__kw_args": [{"band": band} for band in range(6)]},
     cv=LeaveOneGroupOut(),
+    **balanced,
 )
 
 
@@ -331,50 +372,66 @@ def leaky_tuning(X, y, runs):
 
 def honest_tuning(X, y, runs):
     outer = {"cv": LeaveOneGroupOut(), "groups": runs}
-    return cross_val_score(search, X, y, params={"groups": runs}, **outer).mean()
+    return cross_val_score(search, X, y, params={"groups": runs}, **outer, **balanced).mean()
 
 
 try_on_noise("Tuning", six_bands, leaky_tuning, honest_tuning)
 
 # %% [markdown]
-# This leak is the smallest of the five, and so the easiest to believe. It grows with every option
+# This leak is the smallest of the five on noise, and so the easiest to believe. It grows with every option
 # tried, including those that you try by hand over a few weeks and do not report.
 #
-# ## The five leaks, on noise and on EEG
+# ### The five leaks, on noise and on EEG
+
 
 # %%
-n_trials = len(nobody)
-fig = leak_plot(on_noise, n_trials)
-fig.suptitle("Pure noise")
-helpers.show(fig, noise, alt="Five leaks on noise: leaky scores are high, honest ones at chance.")
+def draw_scores(found, axes):
+    for k, version in enumerate(looks):
+        scores = {name: two[k] for name, two in found.items()}
+        plots.rows(scores, axes[k], colour=looks[version]).set(title=version, xlim=(0.2, 1.03))
+
+
+fig, axes = plt.subplots(1, 2, sharey=True, figsize=(7.5, 2.8))
+draw_scores(on_noise, axes)
+helpers.show(
+    fig, noise, alt="Five analyses of noise: leaky scores are high, honest ones at chance."
+)
 
 # %% [markdown]
+# Now the recordings. We plan five comparisons: each leaky analysis against its honest twin.
+#
 # **Predict:** the EEG does hold a signal. Do the leaks still matter? Do they all add the same?
 
 # %%
-on_eeg = {name: compare(trials, *recipe) for name, recipe in leaks.items()}
+on_eeg = {name: both_ways(trials, *recipe) for name, recipe in leaks.items()}
 
-fig = leak_plot(on_eeg, n_trials)
-fig.suptitle("EEG")
-helpers.show(
-    fig, trials, alt="The same five leaks on EEG: each leaky mean is above the honest one."
-)
-say.result(
-    trials, *(say.gap(f"{k}, leaky", t.leaky, "honest", t.honest) for k, t in on_eeg.items())
+fig, axes = plt.subplots(1, 3, sharey=True, figsize=(8, 2.8))
+draw_scores(on_eeg, axes)
+plots.gaps(on_eeg, axes[2], colour="0.2").set(title="leaky minus honest", xlabel="Points")
+helpers.show(fig, trials, alt="The five analyses of EEG: leaky and honest scores, and their gap.")
+
+# %%
+say.result(trials, *(say.gap(f"{name}, leaky", a, "honest", b) for name, (a, b) in on_eeg.items()))
+data.remark(
+    "Every leak flatters the EEG too. The five honest scores are much alike, and the leaky ones lie far "
+    "apart."
 )
 
 # %% [markdown]
-# Every leak flatters the EEG too, and here no known truth warns you. A leaky score mostly says how
-# much the analysis can memorise, so it cannot even rank methods: on the real recordings the five honest
-# scores are much alike, and the leaky ones lie far apart.
+# A "gain" here is the size of the illusion, and on EEG no known truth warns you. A leaky score mostly
+# says how much the analysis can memorise, so it cannot even rank methods.
 #
-# ## Steps that use no labels
+# **Stopping point.** You have committed five leaks and mended each. To resume, select the next cell and
+# choose Run All Above.
+#
+# ## Part 3: What about steps that use no labels? (35 minutes)
 #
 # A scaler learns means and spreads. *Principal component analysis* (PCA) learns the directions in
 # which the features vary most. The tangent space learns its *reference*, the mean covariance. Fitting
-# these on everything also breaks the rule. We try it on the 21 channels over the motor cortex.
+# these on everything also breaks the rule. We plan one comparison for each, on the 21 channels over the
+# motor cortex.
 #
-# **Predict:** how far does the score rise on noise?
+# **Predict:** how far does the score rise?
 
 # %%
 from pyriemann.tangentspace import TangentSpace
@@ -396,45 +453,43 @@ def both_orders(step, score=by_run):
 
 
 # %%
-def compare_label_free(everyone, score=by_run):
-    tables = {
-        name: compare(everyone, each_trial, *both_orders(step, score))
-        for name, (each_trial, step) in label_free.items()
-    }
-    gaps = (
-        say.gap(f"{k}, all trials", t.leaky, "training only", t.honest) for k, t in tables.items()
-    )
-    say.result(everyone, *gaps)
-    return tables
+harmless = {
+    name: both_ways(trials.pick(motor), each_trial, *both_orders(step))
+    for name, (each_trial, step) in label_free.items()
+}
+ax = plots.gaps(harmless, colour="0.2")
+ax.set_title("Fitted on all trials, against on the training trials")
+helpers.show(ax.figure, trials, alt="Each person's change in score with three label-free leaks.")
 
-
-harmless = compare_label_free(noise.pick(motor))
+say.result(
+    trials, *(say.gap(f"{k}, all trials", a, "training only", b) for k, (a, b) in harmless.items())
+)
+data.remark("All three end the same within the margin.")
 
 # %% [markdown]
-# It does not rise. These steps never see a label, so they have no way to pass one on. (A gap of exactly
-# zero is no error: moving the tangent reference a little seldom changes a prediction.)
+# These steps never see a label, so they cannot conjure a score from noise.
 #
 # What they do pass on is what the test trials *look like*. That could matter when those look different
 # from the training trials, as they do on another day, or *session*: the cap sits a little differently
 # and each electrode's contact has changed. The recordings have one session, so we simulate people with
-# two. We train on the first day and test on the second.
+# two, and make the change twice as large as usual. We train on the first day and test on the second.
 
 # %%
-two_days = helpers.simulate(8, n_sessions=2, n_runs=1, trials_per_run=30).pick(motor)
+two_days = helpers.simulate(n_sessions=2, n_runs=1, trials_per_run=30, drift=2, channels=motor)
 
 
 def next_day(model, X, y, day):
-    return model.fit(X[day == 0], y[day == 0]).score(X[day == 1], y[day == 1])
+    model.fit(X[day == 0], y[day == 0])
+    return balanced_accuracy_score(y[day == 1], model.predict(X[day == 1]))
 
 
-shifted = compare_label_free(two_days, next_day)
+pooled_days, first_day_only = both_orders(TangentSpace(), next_day)
 
 # %% [markdown]
-# Pooling the days changes little even now. Both days go through the same transform, so the gap between
-# them is still there afterwards.
+# One slip fits the reference on both days together. Another looks more innocent: calling `fit_transform` on
+# the test set, which centres each day on its *own* mean.
 #
-# One slip looks more innocent and does more: calling `fit_transform` on the test set. Each day is then
-# centred on its *own* mean, which removes much of the shift.
+# **Predict:** which slip raises the score more?
 
 
 # %%
@@ -443,14 +498,18 @@ def each_day_alone(covs, y, day):
     return next_day(RidgeClassifier(), centred, y, day)
 
 
-_, first_day_only = both_orders(TangentSpace(), next_day)
-own = compare(two_days, helpers.covariances, each_day_alone, first_day_only)
+slips = {"One reference for both days": pooled_days, "A reference for each day": each_day_alone}
+shifted = {k: both_ways(two_days, helpers.covariances, f, first_day_only) for k, f in slips.items()}
 
-fig = leak_plot({**shifted, "Tangent reference,\none for each day": own}, n_trials=30)
-helpers.show(fig, two_days, alt="Across days, only a reference for each day lifts the score much.")
-say.result(two_days, say.gap("Each day's own reference", own.leaky, "the first day's", own.honest))
+ax = plots.gaps(shifted, colour="0.2")
+ax.set_title("Against the first day's reference")
+helpers.show(ax.figure, two_days, alt="Only a reference for each day lifts the score much.")
+say.result(two_days, *(say.gap(k, a, "the first day's", b) for k, (a, b) in shifted.items()))
 
 # %% [markdown]
+# Pooling the days changes little, since both go through the same transform and the gap between them is
+# still there afterwards. A reference for each day removes part of that gap, and the score rises.
+#
 # ### When may the new person's unlabelled trials be used?
 #
 # That gain is no illusion: it is *recentring*, a method that lessons 4 and 5 rely on. What is wrong is
@@ -482,7 +541,7 @@ def standardise(train, test):
 exercises.STANDARDISE.check(standardise)
 
 # %% [markdown]
-# ## What counts as learned?
+# ### What counts as learned?
 #
 # Would this number change if I swapped some *other* trial for a new one? Then it is a learned
 # parameter, whether or not anything called `fit` made it.
@@ -496,37 +555,35 @@ exercises.STANDARDISE.check(standardise)
 # - **Not learned, so safe anywhere:** a filter with fixed edges applied run by run, channels chosen by name
 #   beforehand, and one trial's power or covariance.
 #
-# ## A check for your own work
+# **Stopping point.** You can say what a decoder takes from a new person, and whether that is fair. To
+# resume, select the next cell and choose Run All Above.
+#
+# ## Part 4: How do you audit an analysis? (25 minutes)
 #
 # You will not always know where to look. So wrap your *whole* analysis in one function from trials to
 # score, and feed it shuffled labels. There is then nothing to find, and a score that stays high is a
-# leak. `check_for_leaks` shuffles within runs, twenty times. It sets chance at the share of each run's
-# commonest class, which a decoder can reach without any EEG.
+# leak. `check_for_leaks` shuffles within runs, twenty times, and flags a mean whose interval lies above
+# chance. It sets chance at the share of each run's commonest class, since a run's mix of classes survives
+# the shuffle.
 
 # %%
-from helpers.course.leakage import check_for_leaks
-
 person = trials.person(trials.subjects[0])
-covs, labels = helpers.covariances(person.X), (person.y, person.groups())
-checks = {
-    "Leaky CSP": check_for_leaks(leaky_csp, covs, *labels),
-    "Honest CSP": check_for_leaks(honest_csp, covs, *labels),
-    "Leaky windows": check_for_leaks(leaky_windows, five_windows(person.X), *labels),
+person_covs, labels = helpers.covariances(person.X), (person.y, person.groups())
+suspects = {
+    "Leaky CSP": (leaky_csp, person_covs),
+    "Honest CSP": (honest_csp, person_covs),
+    "Leaky windows": (leaky_windows, five_windows(person.X)),
 }
+checks = {k: leakage.check_for_leaks(*two, *labels) for k, two in suspects.items()}
 say.result(trials, *(f"{name}: {check}" for name, check in checks.items()))
 
 # %% [markdown]
 # It catches both leaks without being told what they are. Now give it the same leaky windows, but cut
 # *before* the function begins, so that each window looks like a trial of its own.
 
-
 # %%
-def split_at_random(X, y, runs):
-    return cross_val_score(linear, X, y, cv=at_random).mean()
-
-
 already_cut = np.vstack(five_windows(person.X)), person.y.repeat(5), person.groups().repeat(5)
-fooled = check_for_leaks(split_at_random, *already_cut)
+fooled = leakage.check_for_leaks(at_random, *already_cut)
 say.result(trials, f"Leaky windows, cut beforehand: {fooled}")
 
 # %% [markdown]
@@ -539,7 +596,10 @@ say.result(trials, f"Leaky windows, cut beforehand: {fooled}")
 # - choices that you made by hand after seeing results, or a leak too small for twenty shuffles;
 # - a *confound*, something other than the brain that really does follow the labels (lesson 6).
 #
-# ## Four questions for any pipeline
+# It also raises a false alarm up to one time in forty, so try a narrow one again with another
+# `random_state`. In assignment 2 you build this check, and one that sees leaks without labels.
+#
+# ### Four questions for any pipeline
 #
 # 1. Was the split made first?
 # 2. Did held-out labels shape anything?
@@ -630,6 +690,12 @@ exercises.AUDIT_D.check(...)
 #
 # </details>
 #
+# ## Quiz
+
+# %%
+exercises.QUIZ
+
+# %% [markdown]
 # ## Further reading
 #
 # - scikit-learn's guide *Common pitfalls and recommended practices*, on leakage and pipelines.

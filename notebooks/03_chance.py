@@ -1,7 +1,6 @@
 # ---
 # jupyter:
 #   jupytext:
-#     formats: ipynb,py:percent
 #     notebook_metadata_filter: kernelspec,-jupytext.text_representation.jupytext_version
 #     text_representation:
 #       extension: .py
@@ -16,8 +15,8 @@
 # %% [markdown]
 # # 3. Is 62% above chance, and is pipeline A better than B?
 #
-# **60 minutes.** You need lesson 1's decoders and lesson 2's cross-validation. It helps to have met a
-# p-value before.
+# **175 minutes.** You need lesson 1's decoders and verdicts, and lesson 2's cross-validation. It helps to
+# have met a p-value before.
 #
 # Your decoder gets 28 of 45 trials right, which is 62%. Chance is 50%, so it works. Or does it? A
 # score from few trials is partly luck, and so is the gap between two scores. This lesson measures the
@@ -26,8 +25,9 @@
 # After this lesson you can:
 #
 # - find the score that beats chance, by the binomial distribution or by shuffling labels;
-# - benchmark pipelines with MOABB, and read its five plots;
-# - compare pipelines without false alarms, and plan how many people you need.
+# - tell "the same within a margin" from "not resolved", and correct for many comparisons;
+# - plan how many people you need, and say why folds are no substitute;
+# - get the same result from MOABB, the field's benchmark, and read its five plots.
 
 # %% tags=["colab"]
 # On Colab this installs the course, keeping Colab's NumPy and torch. Elsewhere it does nothing.
@@ -41,7 +41,7 @@ if "google.colab" in sys.modules:
     address = ""
     wheels = [path.as_uri() for path in pathlib.Path.cwd().glob("few_labels-*.whl")]
     assert wheels or address, "Upload the course's wheel (few_labels-*.whl) to the Files pane."
-    wanted = ["few-labels[report] @ " + max(wheels, default=address)]
+    wanted = ["few-labels[moabb,report] @ " + max(wheels, default=address)]
     wanted += [f"{name}=={importlib.metadata.version(name)}" for name in ("numpy", "torch")]
     pip = subprocess.run([sys.executable, "-m", "pip", "install", *wanted], capture_output=True)
     assert pip.returncode == 0, pip.stderr.decode()
@@ -55,14 +55,15 @@ from scipy import stats
 import helpers
 from helpers import plots, say
 from helpers.exercises import lesson03 as exercises
+from helpers.progress import progress
 
 data = helpers.start_lesson(subjects=range(1, 11))
-trials = data.load(band=(8, 32), window=(0, 3))
-motor = helpers.region(trials.ch_names, "motor")
-trials = trials.pick(motor)  # the 21 channels over the motor cortex
+fists = data.load(band=(8, 32), window=(0, 3))
+motor = helpers.region(fists.ch_names, "motor")
+fists = fists.pick(motor)  # the 21 channels over the motor cortex
 
 # %% [markdown]
-# ## How far does guessing stray?
+# ## Part 1: How far does guessing stray? (40 minutes)
 #
 # Let ten thousand decoders toss a coin for every trial. One run here has 15 trials and one person has
 # 45. A whole session of BNCI2014_001, a dataset that many papers use, has 144 left and right trials.
@@ -85,7 +86,7 @@ helpers.show(fig, "simulated", alt="Scores from guessing: wide at 15 trials and 
 # Fifty per cent is only where guessing lands *on average*. The same 62% is routine on 15 trials and
 # rare on 144. An accuracy means nothing without its number of test trials.
 #
-# ## The binomial threshold
+# ### The binomial threshold
 #
 # We need not simulate. Any one sequence of $k$ right and $n-k$ wrong guesses has the probability
 # $c^k (1-c)^{n-k}$, where $c$ is one over the number of classes, and there are $\binom{n}{k}$ such
@@ -113,45 +114,25 @@ say.result(None, f"For 28 of 45, p = {by_hand:.3f} by the formula and {by_scipy:
 
 # %%
 def needed_correct(n_trials, n_classes, alpha):
-    """The fewest right answers that are significant at alpha."""
+    """The fewest right answers whose p-value is at most alpha."""
     ...
 
 
 exercises.NEEDED_CORRECT.check(needed_correct)
 
 # %% [markdown]
-# *MOABB*, the Mother of All BCI Benchmarks, is the field's library for comparing pipelines on public
-# datasets. It has a function for this threshold. Compare the two closely.
-
-# %%
-from moabb.analysis.chance_level import adjusted_chance_level, chance_by_chance
-
-rows = []
-for n in (15, 45, 144):
-    for alpha in (0.05, 0.01, 0.001):
-        k = next(k for k in range(n + 1) if stats.binom.sf(k - 1, n, 0.5) <= alpha)
-        rows.append((n, alpha, k, k / n, adjusted_chance_level(2, n, alpha)))
-thresholds = pd.DataFrame(rows, columns=["trials", "alpha", "needed", "accuracy", "MOABB's level"])
-thresholds.set_index(["trials", "alpha"]).round(3)
-
-# %% [markdown]
-# MOABB's level is always one trial lower. It is the best score that is *not* significant, so you must
-# beat it, not just reach it.
-#
 # **Change it:** how many trials does it take for 55% to be significant? What do four classes do?
 
 
 # %%
 def draw_threshold(n_trials, n_classes, alpha):
-    k, level = np.arange(n_trials + 1), adjusted_chance_level(n_classes, n_trials, alpha)
+    guessing, k = stats.binom(n_trials, 1 / n_classes), np.arange(n_trials + 1)
+    needed = int(guessing.isf(alpha)) + 1
     fig, ax = plt.subplots(figsize=(7, 2.6))
-    shade = np.where(k / n_trials > level, "#CC6677", "0.7")
-    chances = stats.binom.pmf(k, n_trials, 1 / n_classes)
-    ax.bar(k / n_trials, chances, width=0.85 / n_trials, color=shade, lw=0)
-    ax.axvline(level + 0.5 / n_trials, color="#CC6677")
-    title = (
-        f"Significant from {round(level * n_trials) + 1} of {n_trials} ({level + 1 / n_trials:.1%})"
-    )
+    shade = np.where(k >= needed, "#CC6677", "0.7")
+    ax.bar(k / n_trials, guessing.pmf(k), width=0.85 / n_trials, color=shade, lw=0)
+    ax.axvline((needed - 0.5) / n_trials, color="#CC6677")
+    title = f"Significant from {needed} of {n_trials} ({needed / n_trials:.1%})"
     ax.set(xlim=(0, 1), xlabel="Accuracy by guessing", ylabel="Probability", title=title)
     return fig
 
@@ -161,57 +142,102 @@ dials = {"n_trials": [15, 30, 45, 90, 144, 288, 1000], "n_classes": [2, 3, 4]}
 helpers.explore(draw_threshold, None, alt, {"n_trials": 45}, **dials, alpha=[0.05, 0.01, 0.001])
 
 # %% [markdown]
-# ## Where the binomial does not hold
+# ### Unequal classes
 #
-# The formula counts independent guesses between equally common classes. Three everyday scores are not
-# that.
+# The formula assumes that the classes are equally common. Here are features of pure noise, and labels of
+# which four in five are "rest".
+#
+# **Predict:** what plain accuracy does a classifier reach, and does the binomial pass it?
+
+# %%
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import recall_score
+
+rng = np.random.default_rng(0)
+train_X, test_X = rng.standard_normal((2, 100, 5))
+truth = (np.arange(100) % 5 == 0).astype(int)  # 0 is rest
+predicted = LogisticRegression().fit(train_X, truth).predict(test_X)
+
+plain, recalls = np.mean(predicted == truth), recall_score(truth, predicted, average=None)
+plain_p = stats.binomtest(np.sum(predicted == truth), 100, 0.5, alternative="greater").pvalue
+say.result(
+    "simulated",
+    f"Plain accuracy {plain:.2f}; against one half, p = {plain_p:.0e}.",
+    f"Recalls {recalls[0]:.2f} and {recalls[1]:.2f}, so balanced accuracy {recalls.mean():.2f}.",
+)
+
+# %% [markdown]
+# The classifier has learned only that rest is common, and plain accuracy calls that a triumph. A class's
+# *recall* is the share of its own trials that are got right. Balanced accuracy is the mean of the recalls,
+# and it is not fooled.
+#
+# It has a price. Half of the score now rests on the rare class's few trials, so it strays further. With
+# $n_0$ and $n_1$ test trials in the two classes, it is as noisy as a score from this many in equal classes:
+#
+# $$n_\text{balanced} = \frac{4}{1/n_0 + 1/n_1}$$
+#
+# Our 80 and 20 trials are worth 64. The grey band in this course's figures is drawn for that number.
+#
+# <details><summary>Where does that come from?</summary>
+#
+# By tossing coins, a recall on $n_k$ trials has the variance $1/(4 n_k)$. The mean of two independent
+# recalls then has $(1/n_0 + 1/n_1)/16$. Set that equal to $1/(4n)$, and solve for $n$.
+#
+# </details>
+#
+# **Stopping point.** You can judge a score from one test set, whatever its classes. To resume, select the
+# next cell and choose Run All Above.
+#
+# ## Part 2: What is chance for a cross-validated score? (30 minutes)
+#
+# The binomial counts independent guesses. Two everyday scores are not that.
 #
 # - **Cross-validated accuracy.** Each run tests one fold and trains the others. A fluke that two runs
 #   share is rewarded twice, so the folds are not independent.
 # - **AUC**, the area under the ROC curve: the chance that a random right-hand trial gets a more
 #   "right-hand" output than a random left-hand one. It counts pairs of trials, not trials.
-# - **Accuracy with unequal classes.** If four trials in five are rest, always answering "rest" scores
-#   80%. Use *balanced accuracy*, the mean of the classes' own accuracies.
 #
-# A *permutation test* handles them all. If the EEG has nothing to do with the labels, any other order
-# of cues would have done as well. So shuffle the labels, redo the *whole* cross-validation, and see
-# where the real score stands among the shuffled ones, the *null distribution*.
+# A *permutation test* handles both, and unequal classes too. If the EEG has nothing to do with the labels,
+# any other order of cues would have done as well. So shuffle the labels, redo the *whole* cross-validation,
+# and see where the real score stands among the shuffled ones, the *null distribution*.
 #
 # Shuffle only as the experiment could have. In general that means within each run. Look at these cues:
 
 # %%
-from helpers.evaluation.shuffles import cue_pairs, shuffle_within
-
-person = trials.person(trials.subjects[0])
+person = fists.person(fists.subjects[0])
 runs = person.groups()
-pairs = cue_pairs(person.y, runs)  # None for a design without pairs
+cues = pd.DataFrame({"run": runs + 1, "cue": np.array(["L", "R"])[person.y]})
+pairs = cues.groupby(["run", cues.groupby("run").cumcount() // 2]).ngroup()
 
-cues = pd.Series(np.array(["L", "R"])[person.y])
-for run in np.unique(runs):
-    print(f"Run {run + 1}:", *cues[runs == run].groupby(pairs[runs == run]).sum())
+for run, own in cues.groupby("run"):
+    print(f"Run {run}:", *own["cue"].groupby(pairs).sum())
 
 # %% [markdown]
-# They come in pairs, one of each hand in a random order. So we shuffle within pairs. The decoder is
-# lesson 1's tangent space, ending in *ridge* regression, a linear classifier that is quick to fit.
+# They come in pairs, one of each hand in a random order. So we shuffle within pairs, which scikit-learn's
+# `permutation_test_score` takes as its `groups`. The decoder is lesson 1's tangent space, ending in *ridge*
+# regression, a linear classifier that is quick to fit.
 
 # %%
 from sklearn.linear_model import RidgeClassifier
-from sklearn.model_selection import LeaveOneGroupOut, cross_val_score
+from sklearn.model_selection import LeaveOneGroupOut, permutation_test_score
 from sklearn.pipeline import make_pipeline
 
 decoder = make_pipeline(*helpers.tangent_decoder()[:-1], RidgeClassifier())
-by_run = {"groups": runs, "cv": LeaveOneGroupOut()}
+by_run = {"cv": [*LeaveOneGroupOut().split(runs, groups=runs)], "scoring": "balanced_accuracy"}
 
-labellings = [person.y, *shuffle_within(person.y, pairs, n=5)]
-scores = [cross_val_score(decoder, person.X, y, **by_run).mean() for y in labellings]
-shuffled = ", ".join(f"{score:.2f}" for score in scores[1:])
-say.result(trials, f"The real labels score {scores[0]:.2f}, and five shuffles {shuffled}.")
+score, null, p = permutation_test_score(
+    decoder, person.X, person.y, groups=pairs, n_permutations=9, **by_run
+)
+shuffled = ", ".join(f"{value:.2f}" for value in np.sort(null))
+say.result(fists, f"The real labels score {score:.2f}, and nine shuffles {shuffled}: p = {p:.1f}.")
 
 # %% [markdown]
 # ### Exercise 2: from shuffles to a p-value
 #
-# Give the share of all labellings that score at least as high as the real one. The real one is a
-# labelling too.
+# The p-value is the share of all labellings that score at least as high as the real one. The real one is a
+# labelling too. With the real score $s$ and $B$ shuffled scores $s_b$:
+#
+# $$p = \frac{1 + \#\{b : s_b \ge s\}}{1 + B}$$
 
 
 # %%
@@ -223,257 +249,303 @@ def p_value(score, null):
 exercises.P_VALUE.check(p_value)
 
 # %% [markdown]
-# Five shuffles are too few; a thousand is usual. scikit-learn's `permutation_test_score` does this
-# loop. The course's `permutation_test` finds the pairs itself, and is faster because steps that use no
-# labels need fitting only once a fold.
+# Nine shuffles cannot give less than 0.1; a thousand is usual. `helpers.permutation_test` finds the pairs
+# itself, and is quick because steps that use no labels need fitting only once a fold. It pools the runs'
+# trials where scikit-learn averages their scores, so the two can differ a little.
 
 # %%
-from helpers.evaluation.permutation import permutation_test
+scorings = {"Accuracy": "balanced_accuracy", "AUC": "roc_auc"}
+tests = {name: [] for name in scorings}
+for one in progress([fists.person(subject) for subject in fists.subjects], "People"):
+    for name, scoring in scorings.items():
+        test = helpers.permutation_test(decoder, one.X, one.y, one.groups(), scoring=scoring)
+        tests[name].append(test)
 
-fig, axes = plt.subplots(1, 2, sharex=True, figsize=(7.5, 3))
-tests, edges = {}, (np.arange(47) - 0.5) / 45
-for ax, (name, scoring) in zip(axes, [("Accuracy", "accuracy"), ("AUC", "roc_auc")], strict=True):
-    tests[name] = test = permutation_test(decoder, person.X, person.y, runs, scoring=scoring)
-    ax.hist(test.null, edges, density=True, color="0.75", lw=0, label="shuffled")
+# %%
+fig, axes = plt.subplots(1, 2, sharex=True, sharey=True, figsize=(7.5, 3))
+for ax, (name, (test, *_)) in zip(axes, tests.items(), strict=True):
+    ax.hist(test.null, (np.arange(47) - 0.5) / 45, density=True, color="0.75", label="shuffled")
     ax.plot(np.arange(46) / 45, 45 * stats.binom.pmf(range(46), 45, 0.5), "k:", label="binomial")
     ax.axvline(test.score, color=helpers.colours(["Tangent space"])["Tangent space"], label="real")
     ax.set(xlabel=name, title=f"{name} {test.score:.2f}, p = {test.p_value:.3f}")
 axes[0].set_ylabel("Density")
 plots.legend_beside(axes[1])
-helpers.show(fig, trials, alt="One person's shuffled scores spread wider than the binomial curve.")
+helpers.show(fig, fists, alt="One person's shuffled scores, the binomial curve and the real score.")
 
 # %% [markdown]
-# The grey scores spread wider than the binomial: a little for accuracy, and a lot for AUC. How much does
-# that matter? Every shuffle is a decoder that we know to be useless, so we can count how many of them
-# the binomial threshold passes. We do so for everyone.
+# That is the first person. Every shuffle is a decoder that we know to be useless, so we can count, for
+# everyone, how many of them the binomial threshold of 29 in 45 would pass.
 
 # %%
-from tqdm.auto import tqdm
-
-nulls, p_values = {"accuracy": [], "roc_auc": []}, {"accuracy": [], "roc_auc": []}
-for subject in tqdm(trials.subjects, desc="People", leave=False):
-    one = trials.person(subject)
-    for scoring in nulls:
-        test = permutation_test(decoder, one.X, one.y, one.groups(), scoring=scoring)
-        nulls[scoring].append(test.null)
-        p_values[scoring].append(test.p_value)
-
-# %%
-level = adjusted_chance_level(2, 45, alpha=0.05)
-exact = 100 * stats.binom.sf(round(45 * level), 45, 0.5)
-passed = {k: helpers.estimate(100 * np.mean(np.array(v) > level, axis=1)) for k, v in nulls.items()}
+exact = 100 * stats.binom.sf(28, 45, 0.5)
+passed = {
+    name: helpers.estimate([100 * np.mean(test.null > 28.5 / 45) for test in everyone], (0, 100))
+    for name, everyone in tests.items()
+}
 say.result(
-    trials,
+    fists,
     f"Independent guesses: {exact:.1f} false positives in 100.",
-    f"Cross-validated accuracy: {say.interval(passed['accuracy'], 'in 100', '.1f')}.",
-    f"Cross-validated AUC: {say.interval(passed['roc_auc'], 'in 100', '.1f')}.",
+    *(f"{k}, cross-validated: {say.interval(v, 'in 100', '.1f')}." for k, v in passed.items()),
 )
+data.remark("For accuracy the binomial is roughly right here. For AUC it passes far too many.")
 
 # %% [markdown]
 # Independent guesses pass less than five times in a hundred, because a threshold must be a whole number
-# of trials. Cross-validation eats into that margin, or past it, and AUC breaks the promise outright.
+# of trials. Use the binomial for accuracy on one held-out test set. For anything else it is a rough guide,
+# as is the grey band in this course's figures, and the permutation test decides.
 #
-# Use the binomial for accuracy on one held-out test set. For anything else it is a rough guide, as is
-# the grey band in this course's figures, and the permutation test decides.
+# **Stopping point.** You can test one person's cross-validated score. To resume, select the next cell and
+# choose Run All Above.
 #
-# ## Four pipelines, through MOABB
+# ## Part 3: Is A better than B? (35 minutes)
 #
-# MOABB has three parts. A *dataset* supplies recordings. A *paradigm* filters them, cuts trials and names
-# the score. An *evaluation* splits and fits. `CrossSessionEvaluation` holds out each of a person's
-# sessions in turn.
+# We cross two kinds of features with two classifiers, LDA and logistic regression (LR). The plan comes
+# before any score:
 #
-# Our people came for one session only, so **their three runs stand in for sessions**. Those are minutes
-# apart, not days, and the scores say nothing about another day. For real days set `DATASET` below to
-# `"BNCI2014_001"` (nine people, two days; MOABB downloads it), or to another of MOABB's datasets with
-# both hands and two or more sessions.
-
-# %%
-from helpers.course.runs_as_sessions import RunsAsSessions
-from helpers.data.moabb_datasets import moabb_dataset
-
-DATASET = None
-
-if DATASET is None:
-    unfiltered = data.load(band=None, window=(-0.5, 3.5)).pick(motor)  # MOABB filters for itself
-    dataset, source = RunsAsSessions(unfiltered), unfiltered.source
-else:
-    dataset, source = moabb_dataset(DATASET), DATASET
-people = list(dataset.subject_list)
-
-# %% [markdown]
-# We cross two kinds of features with two classifiers, LDA and logistic regression (LR). Before seeing any
-# score we name the comparison that we care about: the tangent space with LR, against the classic CSP
-# with LDA.
+# - The question is A, the tangent space with LR, against B, the classic CSP with LDA. The margin is 5 points.
+# - The other two pipelines are set against B as well, with a correction.
+# - We ask on the fists, and on a second dataset with more trials a person: an imagined grasp or rest.
+#   It is downloaded on first use.
 
 # %%
 from pyriemann.estimation import Covariances
 from pyriemann.spatialfilters import CSP
 from pyriemann.tangentspace import TangentSpace
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.linear_model import LogisticRegression
 
-pipelines = {
-    "CSP + LDA": make_pipeline(CSP(nfilter=6), LinearDiscriminantAnalysis()),
-    "CSP + LR": make_pipeline(CSP(nfilter=6), LogisticRegression()),
-    "Tangent space + LR": make_pipeline(TangentSpace(), LogisticRegression()),
-    "Tangent space + LDA": make_pipeline(TangentSpace(), LinearDiscriminantAnalysis()),
+steps = {
+    "CSP + LDA": (CSP(nfilter=6), LinearDiscriminantAnalysis()),
+    "CSP + LR": (CSP(nfilter=6), LogisticRegression()),
+    "Tangent space + LR": (TangentSpace(), LogisticRegression()),
+    "Tangent space + LDA": (TangentSpace(), LinearDiscriminantAnalysis()),
 }
+pipelines = {name: make_pipeline(Covariances("oas"), *two) for name, two in steps.items()}
 A, B = "Tangent space + LR", "CSP + LDA"
 
+# %%
+datasets = {"Fists": fists, "Grasp": data.grasp()}
+results = {name: helpers.evaluate(pipelines, trials) for name, trials in datasets.items()}
+both = list(datasets.values())
+
+palette = helpers.colours(["CSP", "Tangent space"])
+colour = {name: palette[name.split(" +")[0]] for name in pipelines}
+fig, axes = plt.subplots(1, 2, sharex=True, sharey=True, figsize=(7.5, 2.8))
+for ax, (title, table) in zip(axes, results.items(), strict=True):
+    scores = {name: helpers.person_scores(table, name) for name in pipelines}
+    plots.rows(scores, ax, colour=colour).set_title(title)
+helpers.show(fig, both, alt="Each person's accuracy with four pipelines, on two datasets.")
+
 # %% [markdown]
-# Three settings matter. This paradigm scores AUC unless you ask for accuracy. MOABB stores results in
-# your home folder unless given `hdf5_path`. And it serves stored results again, even after you change
-# the split, unless told to `overwrite`. Covariances need no split, so MOABB makes them once, up front.
+# Do not judge by whether these intervals overlap. They are wide because people differ, and someone who is
+# good with one pipeline tends to be good with the other. Pairing takes that out. With $d_i$ person $i$'s
+# score with A minus their score with B, and $s$ the *spread* (standard deviation) of those differences, the
+# *paired t-test* is
+#
+# $$t = \frac{\bar d}{s / \sqrt{n}}.$$
+#
+# The denominator is the *standard error*. This test's p-value is *two-sided*, since either pipeline might
+# win, and it is below 0.05 just where the 95% interval excludes zero.
+#
+# **Predict:** will the two datasets end the same way?
 
 # %%
-import warnings
-from tempfile import TemporaryDirectory
+paired = {
+    k: [helpers.person_scores(table, name) for name in (A, B)] for k, table in results.items()
+}
 
-from moabb.evaluations import CrossSessionEvaluation
-from moabb.paradigms import LeftRightImagery
+ax = plots.gaps(paired, colour=colour[A])
+ax.set_title(f"{A} against {B}")
+helpers.show(ax.figure, both, alt="Each person's difference between A and B, on two datasets.")
 
-warnings.filterwarnings("ignore", "Creating a dataset without passing data")  # h5py, to MOABB
-paradigm = LeftRightImagery(fmin=8, fmax=32, tmin=0, tmax=3, scorer="accuracy")
-tables = []
-for subject in tqdm(people, desc="People", leave=False):
-    dataset.subject_list = [subject]
-    with TemporaryDirectory() as folder:
-        evaluation = CrossSessionEvaluation(paradigm, [dataset], hdf5_path=folder, overwrite=True)
-        tables.append(evaluation.process(pipelines, postprocess_pipeline=Covariances("oas")))
-
-# %%
-results = pd.concat(tables, ignore_index=True).astype({"pipeline": str})
-results = results.sort_values(
-    "pipeline", key=lambda names: names.map(list(pipelines).index), kind="stable"
+for name, (a, b) in paired.items():
+    sentence = say.gap(f"{name}, A", a, "B", b)
+    say.result(datasets[name], f"{sentence} SciPy's p = {stats.ttest_rel(a, b).pvalue:.3f}.")
+data.remark(
+    "On the fists the comparison is not resolved, and that is the result to report. The grasp has more "
+    "trials a person and an interval about half as wide, which is enough for an answer."
 )
-results[["dataset", "subject", "session", "pipeline", "score", "samples_test"]].head(3).round(2)
 
 # %% [markdown]
-# Each row is one held-out session. MOABB's plots average a person's rows into one dot, but its
-# `chance_by_chance`, which `chance_level="auto"` calls, reads the number of test trials from *one row*.
-# To get the level that fits the dots, add up each person's test trials first.
+# ### "The same", or "not resolved"?
+#
+# A large p-value never shows that two pipelines are alike: a small study tends to get one whatever
+# the truth. To claim "the same" you must rule out every difference that would matter, so the whole interval
+# has to lie within the margin. Watch what the margin does to one and the same result.
 
 # %%
-totals = results[results["pipeline"] == A].groupby(["dataset", "subject"], observed=True)
-totals = totals.agg({"samples_test": "sum", "n_classes": "max"}).reset_index()
-chance = chance_by_chance(totals.sort_values("samples_test"))  # the person with the fewest decides
-
-one_row, whole = (c[dataset.code]["adjusted"][0.05] for c in (chance_by_chance(results), chance))
-say.result(source, f"The level to beat: {one_row:.3f} for one row, {whole:.3f} for a whole person.")
+a, b = paired["Fists"]
+endings = [say.gap(f"Margin {m}: A", a, "B", b, margin=m / 100) for m in (2, 5, 10, 20)]
+say.result(fists, *endings)
 
 # %% [markdown]
-# Had we kept AUC, MOABB would have drawn the same binomial line without complaint. For AUC, pass
-# `chance_level=0.5` and test by permutation.
+# A wide enough margin turns any "not resolved" into "the same", and says nothing. That is why you fix it
+# beforehand, from what a user would notice, and always state it.
 #
-# ### The score plot and the distribution plot
+# **Ties.** Scores move in steps of one trial, so a few people can differ by exactly the same amount. Their
+# spread is then zero, and the formula claims to be certain. These three made-up people each lose one trial.
 
 # %%
-from helpers.course.moabb_figures import page_sized, plotting
-
-fig = page_sized(plotting.score_plot, results, chance_level=chance)
-helpers.show(fig, source, alt="Each person's accuracy with four pipelines, and the level to beat.")
-
-fig = page_sized(plotting.distribution_plot, results, chance_level=chance)
-helpers.show(fig, source, alt="The same scores as four wide and overlapping violins.")
-
-by_person = results.pivot_table("score", "subject", "pipeline", observed=True, sort=False)
-say.result(source, *(say.score(name, by_person[name]) for name in pipelines))
+before = pd.Series([31, 38, 26]) / 45
+after = before - 1 / 45
+say.result(
+    "simulated",
+    f"By the formula: {100 * (after - before).mean():+.1f} points, "
+    f"with a standard error of {100 * (after - before).sem():.1f}.",
+    say.gap("After", after, "before", before, step=1 / 45),
+)
 
 # %% [markdown]
-# Each dot is a person, and one in the shaded region has not beaten the binomial threshold. That line
-# is for one person. A *group's* mean can be resolved from chance while lying below it, since it rests on
-# everyone's trials. The violins are smoothed outlines of the same few dots, so read little into their
-# shape.
+# Three lucky ties resolve nothing. The course's intervals take the spread to be at least one trial, the
+# `step`; scores from `person_scores` know their own.
 #
-# The pipelines overlap, because people differ more than pipelines do. To compare pipelines, take that
-# difference out: compare each person with themselves.
+# ### Many comparisons
 #
-# ### The paired plot
+# Every test is another chance to be unlucky. With $m$ independent tests of nothing, at least one passes
+# with probability $1 - 0.95^m$: about one time in seven for three tests, and two in five for ten.
+#
+# *Bonferroni's* correction multiplies each p-value by $m$. *Holm's* gives the same protection and finds
+# more. Sort the p-values, multiply the smallest by $m$, the next by $m - 1$ and so on, and never let one
+# overtake the next, or pass 1:
+#
+# $$\tilde p_{(i)} = \min\left(1,\ \max_{j \le i}\, (m - j + 1)\, p_{(j)}\right)$$
+
 
 # %%
-fig = page_sized(plotting.paired_plot, results, B, A, chance_level=chance, size=(6, 6))
-lowest = min(45, 100 * by_person[[A, B]].min(axis=None) - 3)
-fig.axes[0].set(xlim=(lowest, 102), ylim=(lowest, 102))  # MOABB would hide anyone below 50%
-helpers.show(fig, source, alt="One dot a person: the tangent space's score against CSP's.")
+def holm(p_values):
+    ordered = pd.Series(p_values).sort_values()
+    return (ordered * np.arange(len(ordered), 0, -1)).cummax().clip(upper=1).sort_index()
 
-say.result(source, say.gap(A, by_person[A], B, by_person[B]))
+
+each_person = pd.Series([test.p_value for test in tests["Accuracy"]])
+say.result(
+    fists,
+    f"Of part 2's {len(each_person)} people, {sum(each_person <= 0.05)} beat chance when tested alone, "
+    f"and {sum(holm(each_person) <= 0.05)} after Holm's correction.",
+)
 
 # %% [markdown]
-# A dot above the diagonal is a person who did better with the tangent space. On PhysioNet's real
-# recordings the comparison that we named is not resolved, and that is the result to report.
-#
-# ### The meta-analysis plot and the summary plot
-#
-# MOABB tests the paired differences with another permutation test. If the pipelines are equal, each
-# person's difference could as well have had the other sign, so it tries flipping the signs. (From twenty
-# people on, it uses Wilcoxon's test on their ranks.) Its *effect size*, the standardised mean difference,
-# is the mean of the differences over their standard deviation.
+# `helpers.compare` does all of this part in one call. It sets every method against a baseline at every
+# budget, applies Holm's correction over the table, and gives the verdict. Its differences are shares, so 0.05
+# is five points.
 
 # %%
-from moabb.analysis.meta_analysis import compute_dataset_statistics, find_significant_differences
+from IPython.display import display
 
-statistics = compute_dataset_statistics(results)
-fig = page_sized(plotting.meta_analysis_plot, statistics, A, B, size=(8, 4))
-fig.axes[0].set_ylim(-0.6, 1.6)
-helpers.show(fig, source, alt="The effect size of the tangent space over CSP, with its interval.")
+tables = {name: helpers.compare(table, baseline=B) for name, table in results.items()}
+columns = ["method", "difference", "low", "high", "p_value", "p_corrected", "verdict"]
+for name, table in tables.items():
+    say.result(datasets[name], f"{name}: each pipeline against {B}.")
+    display(table[columns].set_index("method").round(3))
 
-one_sided, effects = find_significant_differences(statistics)
-fig = page_sized(plotting.summary_plot, one_sided.copy(), effects, simplify=False)
-fig.axes[0].set_xticklabels([n.replace(" +", "\n+") for n in effects], rotation=0, ha="center")
-helpers.show(fig, source, alt="A matrix of effect sizes and p-values for every pair of pipelines.")
+# %%
+data.remark(
+    "On the grasp, A's narrow lead does not survive the correction: had we not named it beforehand, we "
+    "could say only that it is the same within the margin. The tangent space with LDA fails outright, "
+    "because plain LDA cannot estimate how 120 features vary together from about as many trials."
+)
 
 # %% [markdown]
-# The first plot has a row for each dataset and one that combines them; with one dataset they agree. It
-# prints a p-value only if that is below 0.05. In the second, a cell holds the effect size and p-value where
-# the row's pipeline did better than the column's.
+# A gain or a loss here needs `p_corrected` to be at most 0.05. The intervals are not corrected, so one can
+# exclude zero in a row that is no gain. One comparison named in advance needs no correction, which is a good
+# reason to name one.
 #
-# Read both with care. The p-values are *one-sided*, asking only whether the winner is better, and the bar
-# is a 90% interval to match. If you did not name the winner beforehand, double them. Nor are they corrected
-# for the number of pairs, to which we return below. And a small study has a floor: four people allow
-# sixteen patterns of signs, so $p$ cannot go below 1/16, whatever the effect.
+# ### Exercise 3: read a row
 #
-# ## Folds are not people
+# A table of twelve comparisons has a row with the interval +0.5 to +9 points, `p_value` 0.03 and
+# `p_corrected` 0.30. You had not singled it out beforehand. How does it end, with a margin of 5?
+
+# %%
+exercises.READ_A_ROW.check(...)
+
+# %% [markdown]
+# **Stopping point.** You can compare pipelines over people, and say how each comparison ended. To resume,
+# select the next cell and choose Run All Above.
 #
-# With only one person, it is tempting to repeat cross-validation many times and give the folds to a *paired
-# t-test*. That test divides the mean of $J$ differences by its *standard error*, $\sqrt{s^2/J}$, where
-# $s^2$ is their variance. More folds make the error as small as you like, yet they reuse the same trials.
-# Nadeau and Bengio's correction adds a term that repeating cannot shrink:
+# ## Part 4: How many people do you need? (35 minutes)
+#
+# Papers often claim a gain of a point or two. The *power* of a study is its chance of resolving a gain
+# that is really there, and 80% is the usual aim. For a true gain $\delta$ and a spread $s$, that takes about
+#
+# $$n = \left(\frac{(1.96 + 0.84)\, s}{\delta}\right)^2 + 2$$
+#
+# people. We take the spread from our own two comparisons.
+#
+# <details><summary>Where do those numbers come from?</summary>
+#
+# The mean difference must lie 1.96 standard errors above zero to be resolved. It scatters around $\delta$ by
+# one standard error, and stays above $\delta$ minus 0.84 of them four times in five. So $\delta$ must be
+# $1.96 + 0.84$ times $s / \sqrt n$. The two extra people pay for not knowing $s$ exactly.
+#
+# </details>
+#
+# **Predict:** how many people does a two-point gain need? Twenty? Fifty?
+
+
+# %%
+def people_needed(gain, spread):
+    return np.ceil(((1.96 + 0.84) * spread / gain) ** 2 + 2)
+
+
+spreads = {
+    name: 100 * max((a - b).std(), 1 / a.attrs["n_trials"]) for name, (a, b) in paired.items()
+}
+gains = np.linspace(1, 10, 91)
+
+fig, ax = plt.subplots(figsize=(6.5, 3.2))
+for (name, spread), style in zip(spreads.items(), ["-", "--"], strict=True):
+    ax.semilogy(gains, people_needed(gains, spread), style, label=name)
+ax.set_yticks([3, 10, 30, 100, 300], [3, 10, 30, 100, 300])
+ax.set(xlabel="True gain (points)", ylabel="People for 80% power")
+ax.legend()
+helpers.show(fig, both, alt="The people needed rise steeply as the gain gets smaller.")
+
+# %%
+for name, spread in spreads.items():
+    n = len(datasets[name].subjects)
+    low, high = spread * np.sqrt((n - 1) / stats.chi2.ppf([0.975, 0.025], n - 1))
+    say.result(
+        datasets[name],
+        f"{name}: the spread is {spread:.1f} points (95% interval {low:.1f} to {high:.1f}, {n} "
+        f"people), so a two-point gain needs {people_needed(2, spread):.0f} people "
+        f"({people_needed(2, low):.0f} to {people_needed(2, high):.0f}).",
+    )
+data.remark("On either dataset, a study of our size would usually miss such a gain.")
+
+# %% [markdown]
+# Part of the spread is the luck of a small test set, so more trials from each person help too. And a spread
+# from few people is itself rough: plan for the upper end.
+#
+# ### Exercise 4: half the gain
+#
+# To resolve one point in place of two, by about what number must you multiply the people?
+
+# %%
+exercises.HALF_THE_GAIN.check(...)
+
+# %% [markdown]
+# ### Folds are not people
+#
+# Short of people, it is tempting to repeat one person's cross-validation many times and give the $J$ folds
+# to the paired t-test. More folds make the standard error $\sqrt{s^2/J}$ as small as you like, yet they reuse
+# the same trials. Nadeau and Bengio's correction adds a term that repeating cannot shrink:
 #
 # $$t = \frac{\bar d}{\sqrt{\left(\frac{1}{J} + \frac{n_\text{test}}{n_\text{train}}\right) s^2}}$$
 #
-# Here are both tests on one person, with five folds repeated ten times. These folds mix the runs, which is
-# common practice and not our usual split.
-
-# %%
-from sklearn.model_selection import RepeatedStratifiedKFold
-
-from helpers.evaluation.significance import corrected_t_test, holm, people_needed, power
-
-folds = RepeatedStratifiedKFold(n_splits=5, n_repeats=10, random_state=0)
-covs = helpers.covariances(person.X)
-a, b = (cross_val_score(pipelines[name], covs, person.y, cv=folds) for name in (A, B))
-naive, corrected = stats.ttest_rel(a, b).pvalue, corrected_t_test(a, b, n_train=36, n_test=9)
-say.result(
-    trials,
-    f"{A} against {B}, one person, {len(a)} folds: {100 * np.mean(a - b):+.1f} points. "
-    f"Naive p = {naive:.2g}; corrected p = {corrected:.2g}.",
-)
-
-# %% [markdown]
-# Which should we believe? Try both where we know the truth. `equal_pipelines` simulates studies of two
-# decoders that are exactly as good as each other, so every significant difference is a false positive.
+# Try both where we know the truth. `fold_scores` simulates one-person studies of two decoders that are
+# exactly as good as each other, so every significant difference is a false positive. Each has 45 trials in
+# five folds, repeated up to ten times.
 #
-# **Predict:** how often does the naive test find one, with fifty folds?
+# **Predict:** how often does the naive test find a difference, with fifty folds?
 
 # %%
-from helpers.course.equal_pipelines import equal_pipelines
+from helpers.course import equal_pipelines, shared_folds
 
-first, second = equal_pipelines(n_studies=2000, n_trials=45, n_splits=5, n_repeats=10)
+first, second = equal_pipelines.fold_scores(n_studies=2000, n_trials=45, n_splits=5, n_repeats=10)
 alarms = pd.DataFrame(index=[5, 10, 25, 50], columns=["Naive", "Corrected"], dtype=float)
 for n_folds in alarms.index:
     a, b = first[:, :n_folds], second[:, :n_folds]
-    naive_p = stats.ttest_rel(a, b, axis=1).pvalue
-    corrected_p = [corrected_t_test(*study, 36, 9) for study in zip(a, b, strict=True)]
+    naive_p = shared_folds.t_test(a - b, n_train=36, n_test=9, corrected=False)
+    corrected_p = shared_folds.t_test(a - b, n_train=36, n_test=9)
     alarms.loc[n_folds] = 100 * np.mean(np.array([naive_p, corrected_p]) <= 0.05, axis=1)
 
 # %%
@@ -481,20 +553,18 @@ ax = alarms.plot(style=["D-", "o-"], color=["#CC6677", "#332288"], figsize=(6.5,
 ax.axhline(5, color="0.4", linestyle=":", label="Promised")
 ax.set(xlabel="Folds (five for each repeat)", ylabel="False positives (%)", ylim=(0, None))
 plots.legend_beside(ax)
-helpers.show(
-    ax.figure, "simulated", alt="Naive false positives climb with folds; corrected stay low."
-)
+helpers.show(ax.figure, "simulated", alt="Naive false positives climb; corrected ones stay low.")
 
 sentence = "{} t-test on 50 folds: false positives in {:.1f}% of {} studies."
 say.result("simulated", *(sentence.format(*rate, len(first)) for rate in alarms.loc[50].items()))
 
 # %% [markdown]
 # The more the naive test is repeated, the more often it is wrong. The corrected one is far better, but it
-# is an approximation: cautious with a repeat or two, and a little too ready with ten. So distrust a narrow
+# is an approximation: cautious with one repeat, and a little too ready with ten. So distrust a narrow
 # pass. Either way it speaks only of this one person. For a claim about people, take one difference from
-# each, as `say.gap` does.
+# each.
 #
-# ### Exercise 3: the corrected t
+# ### Exercise 5: the corrected t
 
 
 # %%
@@ -506,93 +576,165 @@ def corrected_t(differences, n_train, n_test):
 exercises.CORRECTED_T.check(corrected_t)
 
 # %% [markdown]
-# ## Many comparisons
+# **Stopping point.** You can plan a study's size. To resume, select the next cell and choose Run All Above.
 #
-# Every test is another chance to be unlucky. With $m$ independent tests of nothing, at least one passes
-# with probability $1 - 0.95^m$: about one time in four for six tests, and two in five for ten.
+# ## Part 5: Does stock MOABB agree? (35 minutes)
 #
-# *Bonferroni's* correction multiplies each p-value by $m$. *Holm's* gives the same protection and finds
-# more: it multiplies the smallest by $m$, the next by $m - 1$, and so on, keeping their order. Our four
-# pipelines make six pairs, and we also tested every person against chance.
+# *MOABB*, the Mother of All BCI Benchmarks, is the field's library for comparing pipelines on public
+# datasets. Only this part needs it. It has three pieces. A *dataset* supplies recordings. A *paradigm*
+# filters them, cuts trials and names the score. An *evaluation* splits and fits: `CrossSessionEvaluation`
+# holds out each of a person's sessions in turn.
+#
+# Our people came for one session only, so we hand MOABB their unfiltered runs, and **those stand in for
+# sessions**. They are minutes apart, and say nothing about another day. For real days set `DATASET` to
+# `"BNCI2014_001"` (nine people, two days; MOABB downloads it), or to another of MOABB's datasets with both
+# hands and two or more sessions.
 
 # %%
-from itertools import combinations
+from helpers.course import moabb_figures, runs_as_sessions
 
-two_sided = {
-    f"{x} against {z}": min(1, 2 * one_sided.loc[x, z], 2 * one_sided.loc[z, x])
-    for x, z in combinations(pipelines, 2)
-}
-adjusted = pd.DataFrame({"p": two_sided}).assign(Holm=lambda table: holm(table["p"]))
-adjusted.sort_values("p").round(3)
+DATASET = None
 
+if DATASET is None:
+    unfiltered = data.load(band=None, window=(-1, 4)).pick(motor)
+    dataset, ours = runs_as_sessions.RunsAsSessions(unfiltered), results["Fists"]
+else:
+    import moabb.datasets
 
-# %%
-def survivors(what, p):
-    before, after = np.sum(np.asarray(p) <= 0.05), np.sum(holm(p) <= 0.05)
-    return f"{what}: {before} of {len(p)} alone, and {after} after Holm's correction."
-
-
-say.result(source, survivors("Pairs of pipelines that differ", adjusted["p"]))
-say.result(trials, survivors("People above chance by permutation", p_values["accuracy"]))
+    ours = helpers.evaluate(pipelines, helpers.load_moabb(DATASET), protocol="another day")
+    dataset = getattr(moabb.datasets, DATASET)()
+people = list(dataset.subject_list)
 
 # %% [markdown]
-# One comparison named in advance needs no correction, which is a good reason to name one.
-#
-# ## How many people does a two-point gain need?
-#
-# Papers often claim a gain of a point or two. The *power* of a study is its chance of resolving a gain
-# that is really there, and 80% is the usual aim. It depends on the gain, the number of people, and the
-# *spread*: the standard deviation of their paired differences. We take that from our own comparison.
-#
-# **Predict:** twenty people? Fifty?
+# Three settings matter. This paradigm scores AUC unless you name a `scorer`. MOABB stores results in
+# your home folder unless given `hdf5_path`. And it serves stored results again, even after you change
+# the split, unless told to `overwrite`.
 
 # %%
-spread = 100 * (by_person[A] - by_person[B]).std()
-n_people = np.arange(3, 1001)
+import warnings
+from tempfile import TemporaryDirectory
 
-fig, ax = plt.subplots(figsize=(6.5, 3.2))
-for gain, style in [(10, ":"), (5, "--"), (2, "-")]:
-    ax.semilogx(n_people, 100 * power(gain, spread, n_people), style, label=f"{gain} points")
-ax.axhline(80, color="0.6", linewidth=0.8)
-ax.set_xticks([3, 10, 30, 100, 300, 1000], [3, 10, 30, 100, 300, 1000])
-ax.set(xlabel="People", ylabel="Power (%)")
-ax.legend(title="True gain")
-helpers.show(fig, source, alt="Power rises with people, and far later for a small gain.")
+from moabb.evaluations import CrossSessionEvaluation
+from moabb.paradigms import LeftRightImagery
+
+warnings.filterwarnings("ignore", "Creating a dataset without passing data")  # h5py, to MOABB
+paradigm = LeftRightImagery(fmin=8, fmax=32, tmin=0, tmax=3, scorer="balanced_accuracy")
+parts = []
+for subject in progress(people, "People"):
+    dataset.subject_list = [subject]
+    with TemporaryDirectory() as folder:
+        evaluation = CrossSessionEvaluation(paradigm, [dataset], hdf5_path=folder, overwrite=True)
+        parts.append(evaluation.process(pipelines))
+
+# %% [markdown]
+# Each row of MOABB's table is one held-out session. We average a person's rows, and set them beside our own.
 
 # %%
-n = len(by_person)
-low, high = spread * np.sqrt((n - 1) / stats.chi2.ppf([0.975, 0.025], n - 1))
+theirs = pd.concat(parts, ignore_index=True).astype({"pipeline": str})
+theirs = pd.concat([theirs[theirs["pipeline"] == name] for name in pipelines])  # in our order
+by_moabb = theirs.astype({"subject": int}).pivot_table("score", "subject", "pipeline")
+by_us = pd.DataFrame({name: helpers.person_scores(ours, name) for name in pipelines})
+
+apart = (by_moabb - by_us).abs().stack()
+step = 1 / ours.query("method == @A").groupby("subject")["n_test"].sum().min()  # one trial
 say.result(
-    source,
-    f"The spread is {spread:.1f} points (95% interval {low:.1f} to {high:.1f}, {n} people).",
-    f"A two-point gain needs {people_needed(2, spread)} people for 80% power; over that interval, "
-    f"{people_needed(2, low)} to {people_needed(2, high)}.",
-    f"A study of {n} would resolve it {power(2, spread, n):.0%} of the time.",
+    ours,
+    f"{sum(apart < 1e-4)} of {len(apart)} scores agree; the largest gap is {apart.max():.3f}.",
+    say.gap("By helpers.evaluate, A", by_us[A], "B", by_us[B], step=step),
+    say.gap("By MOABB, A", by_moabb[A], "B", by_moabb[B], step=step),
 )
 
 # %% [markdown]
-# A study of our size would usually miss such a gain. Part of the spread is the luck of a small test set, so
-# more trials from each person help too. Two pipelines that are much alike also differ less, and need fewer
-# people.
+# MOABB filtered, cut, split and scored with its own code, and the two agree.
 #
-# ### Exercise 4: half the gain
+# ### MOABB's chance level
 #
-# To resolve one point in place of two, by what whole number must you multiply the people? Guess, then try
-# `people_needed`.
+# MOABB draws the binomial threshold, with two catches. Its level is the best score that is *not* significant,
+# so you must beat it, not just reach it. And `chance_by_chance` reads the number of test trials from *one
+# row*, although the plots average a person's rows into one dot. So add up each person's test trials first.
 
 # %%
-exercises.HALF_THE_GAIN.check(...)
+from moabb.analysis.chance_level import chance_by_chance
+
+totals = theirs[theirs["pipeline"] == A].groupby(["dataset", "subject"], observed=True)
+totals = totals.agg({"samples_test": "sum", "n_classes": "max"}).reset_index()
+chance = chance_by_chance(totals.sort_values("samples_test"))  # the person with the fewest decides
+
+one_row, whole = (c[dataset.code]["adjusted"][0.05] for c in (chance_by_chance(theirs), chance))
+say.result(ours, f"The level to beat: {one_row:.3f} for one row, {whole:.3f} for a whole person.")
 
 # %% [markdown]
+# Had we kept AUC, MOABB would have drawn the same binomial line without complaint. For AUC, pass
+# `chance_level=0.5` and test by permutation.
+#
+# ### Its five plots
+#
+# `page_sized` calls one of MOABB's plots, which are made for posters, and shrinks it. In the *score plot* and
+# the *distribution plot* each dot is a person, and one in the shaded region has not beaten the threshold.
+
+# %%
+page_sized, plotting = moabb_figures.page_sized, moabb_figures.plotting
+
+fig = page_sized(plotting.score_plot, theirs, chance_level=chance)
+helpers.show(fig, ours, alt="Each person's accuracy with four pipelines, and the level to beat.")
+
+fig = page_sized(plotting.distribution_plot, theirs, chance_level=chance)
+helpers.show(fig, ours, alt="The same scores as four violins.")
+
+# %% [markdown]
+# That line is for one person. A *group's* mean can be resolved from chance while lying below it, since it
+# rests on everyone's trials. The violins are smoothed outlines of the same few dots, so read little into
+# their shape. In the *paired plot*, a dot above the diagonal is a person who did better with A.
+
+# %%
+fig = page_sized(plotting.paired_plot, theirs, B, A, chance_level=chance, size=(6, 6))
+lowest = min(45, 100 * by_moabb[[A, B]].min(axis=None) - 3)
+fig.axes[0].set(xlim=(lowest, 102), ylim=(lowest, 102))  # MOABB would hide anyone below 50%
+helpers.show(fig, ours, alt="One dot a person: the tangent space's score against CSP's.")
+
+# %% [markdown]
+# The last two show tests. If the pipelines are equal, each person's difference could as well have had the
+# other sign, so MOABB tries flipping the signs. (From twenty people on, it uses Wilcoxon's test on their
+# ranks.) Its *effect size* is $\bar d / s$, which has no value when everyone ties.
+
+# %%
+from moabb.analysis.meta_analysis import compute_dataset_statistics, find_significant_differences
+
+statistics = compute_dataset_statistics(theirs)
+if statistics["smd"].abs().max() > 1000:
+    say.result(ours, "Everyone ties on a difference, so MOABB has no effect size to draw.")
+else:
+    fig = page_sized(plotting.meta_analysis_plot, statistics, A, B, size=(8, 4))
+    fig.axes[0].set_ylim(-0.6, 1.6)
+    helpers.show(fig, ours, alt="The effect size of the tangent space over CSP, with its interval.")
+
+    one_sided, effects = find_significant_differences(statistics)
+    fig = page_sized(plotting.summary_plot, one_sided.copy(), effects, simplify=False)
+    fig.axes[0].set_xticklabels([n.replace(" +", "\n+") for n in effects], rotation=0, ha="center")
+    helpers.show(
+        fig, ours, alt="A matrix of effect sizes and p-values for every pair of pipelines."
+    )
+
+# %% [markdown]
+# The *meta-analysis plot* has a row for each dataset and one that combines them, and prints a p-value only
+# if that is below 0.05. In the *summary plot*, a cell holds the effect size and p-value where the row's
+# pipeline did better than the column's.
+#
+# They can look more decided than part 3's table. Their p-values are *one-sided*, asking only whether the
+# winner is better, and the bar is a 90% interval to match. If you did not name the winner beforehand, double
+# them. Nor are they corrected for the number of pairs. And a small study has a floor: four people allow
+# sixteen patterns of signs, so $p$ cannot go below 1/16, whatever the effect.
+#
 # ## Takeaways
 #
 # - Chance is a distribution, and its width depends on the number of test trials. Always report that number.
-# - The binomial threshold is for accuracy on one test set. For cross-validation, AUC or unequal classes,
-#   shuffle the labels as the experiment could have.
-# - Ask of any library's chance line which metric and how many trials it assumes.
-# - Compare pipelines within people. Folds are not people; if they are all you have, correct the t-test
-#   and keep to a repeat or two.
-# - Name one comparison beforehand and correct the rest. A small gain needs many people.
+# - With unequal classes, score balanced accuracy. For cross-validation or AUC, shuffle the labels as the
+#   experiment could have.
+# - Compare pipelines within people. "The same" needs a margin, fixed beforehand, and an interval inside it.
+#   Anything vaguer is "not resolved".
+# - Name one comparison beforehand and correct the rest.
+# - A small gain needs many people, and folds are not people.
+# - Ask of any library's chance line which score and how many trials it assumes.
 #
 # ## Discussion
 #
@@ -619,6 +761,12 @@ exercises.HALF_THE_GAIN.check(...)
 #
 # </details>
 #
+# ## Quiz
+
+# %%
+exercises.QUIZ
+
+# %% [markdown]
 # ## Further reading
 #
 # - Combrisson and Jerbi (2015), *Exceeding chance level by chance*, Journal of Neuroscience Methods 250,

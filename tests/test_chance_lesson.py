@@ -1,9 +1,9 @@
-"""Lesson 3's dataset switch, through MOABB's own reader, and what the lesson leaves on disk."""
+"""Lesson 3 on people who tie, its dataset switch, and what it leaves on disk."""
 
 import nbformat
 
 from tests.bnci_files import write_bnci2014_001
-from tools import pairs
+from tools import pairs, probes
 from tools.execute import execute, stray_messages
 
 NO_NETWORK = """
@@ -13,18 +13,32 @@ def refuse(*args, **kwargs):
 socket.getaddrinfo = refuse
 """
 CHECKS = """
-assert set(results["dataset"]) == {"BNCI2014-001"} and len(results) == 9 * 2 * 4
-assert (results["channels"] == 22).all() and (results["samples_test"] == 12).all()
+assert set(theirs["dataset"]) == {"BNCI2014-001"} and len(theirs) == 9 * 2 * 4
+assert (theirs["channels"] == 22).all() and (theirs["samples_test"] == 12).all()
 assert (one_row, whole) == (9 / 12, 16 / 24)
-assert by_person[A].mean() > 0.55
-earlier = results
-pipelines[A] = make_pipeline(TangentSpace(), LogisticRegression(C=1e-9, class_weight={0: 9, 1: 1}))
+assert by_moabb[A].mean() > 0.55 and apart.count() == 9 * 4 and (apart < 1e-4).mean() >= 0.9
+pipelines[A].set_params(logisticregression=LogisticRegression(C=1e-9, class_weight={0: 9, 1: 1}))
 people = people[:1]
 """
 NOT_STALE = """
-assert set(tables[0].query("pipeline == @A")["score"]) == {0.5}
-assert set(earlier.query("pipeline == @A and subject == '1'")["score"]) != {0.5}
+assert set(parts[0].query("pipeline == @A")["score"]) == {0.5}
+assert set(theirs.query("pipeline == @A and subject == '1'")["score"]) != {0.5}
 """
+EVERYONE_TIES = """
+for table in tables.values():
+    assert (table["high"] - table["low"] > 0.02).all()
+theirs["score"] = theirs["subject"].astype(int) / 8 + (theirs["pipeline"] == A) / 64
+"""
+
+
+def test_people_who_tie_get_wide_intervals_and_no_crash(recordings, tmp_path):
+    lesson = probes.with_people(pairs.read_lesson(pairs.lessons("03")[0]), [1, 3, 5])
+    again = next(cell.source for cell in lesson.cells if "meta_analysis_plot" in cell.source)
+    lesson.cells += map(nbformat.v4.new_code_cell, [EVERYONE_TIES, again])
+    execute(lesson, "03", tmp_path, settings={"EEG_SOURCE": "real"})
+
+    assert stray_messages(lesson) == []
+    assert "Everyone ties" in lesson.cells[-1].outputs[0].data["text/markdown"]
 
 
 def contents(folder):

@@ -6,13 +6,13 @@ from sklearn.model_selection import RepeatedStratifiedKFold
 N_FEATURES = 8
 
 
-def equal_pipelines(
+def fold_scores(
     n_studies: int,
     n_trials: int = 45,
     n_splits: int = 5,
     n_repeats: int = 10,
     effect: float = 0.4,
-    seed: int = 0,
+    random_state: int = 0,
 ) -> np.ndarray:
     """Both pipelines' accuracy on each fold of repeated cross-validation, (2, studies, folds).
 
@@ -20,9 +20,11 @@ def equal_pipelines(
     its own eight features, on all of which the classes lie `effect` standard deviations apart.
     """
     y = np.arange(n_trials) % 2
-    X = np.random.default_rng(seed).standard_normal((2, n_studies, n_trials, N_FEATURES))
+    X = np.random.default_rng(random_state).standard_normal((2, n_studies, n_trials, N_FEATURES))
     X += effect * y[:, None]
-    folds = RepeatedStratifiedKFold(n_splits=n_splits, n_repeats=n_repeats, random_state=seed)
+    folds = RepeatedStratifiedKFold(
+        n_splits=n_splits, n_repeats=n_repeats, random_state=random_state
+    )
     scores = []
     for train, test in folds.split(y, y):
         means = [X[:, :, train[y[train] == k]].mean(axis=2, keepdims=True) for k in (0, 1)]

@@ -9,9 +9,10 @@ import matplotlib.pyplot as plt
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
+from helpers.extras import optional_imports
 from helpers.presentation.style import METHOD_COLOURS, OTHER_COLOURS
 
-with plt.rc_context():  # importing it restyles every later figure
+with optional_imports(), plt.rc_context():  # importing it restyles every later figure
     from moabb.analysis import plotting as plotting
 
 CSP, TANGENT = METHOD_COLOURS["CSP"], METHOD_COLOURS["Tangent space"]

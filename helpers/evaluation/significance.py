@@ -1,25 +1,12 @@
-"""Comparing pipelines: on shared folds, many at once, and how many people it takes."""
+"""Correcting many p-values at once, and how many people a comparison takes."""
 
 from bisect import bisect_left
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
 
 MOST_PEOPLE = 10**7
-
-
-def corrected_t_test(first: ArrayLike, second: ArrayLike, n_train: int, n_test: int) -> float:
-    """Nadeau and Bengio's two-sided p-value for two pipelines' scores on the same folds.
-
-    `first` and `second` have shape (folds,); `n_train` and `n_test` count the trials of one fold.
-    """
-    from moabb.analysis.meta_analysis import compute_pvals_corrected_ttest
-
-    scores = pd.DataFrame({"first": np.asarray(first), "second": np.asarray(second)})
-    one_sided = compute_pvals_corrected_ttest(scores, n_train, n_test)
-    return float(2 * min(one_sided[0, 1], one_sided[1, 0]))
 
 
 def holm(p_values: ArrayLike) -> np.ndarray:

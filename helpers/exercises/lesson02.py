@@ -1,51 +1,83 @@
-"""Exercises of lesson 2: scaling inside the split, mending a leak, overlap, and four audits."""
+"""Exercises of lesson 2: mending a leak, overlap, scaling inside the split, and four audits."""
+
+from typing import Any
 
 import numpy as np
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.feature_selection import SelectKBest
-from sklearn.model_selection import LeaveOneGroupOut, cross_val_score
-from sklearn.pipeline import make_pipeline
+from sklearn.metrics import balanced_accuracy_score
+from sklearn.model_selection import KFold, LeaveOneGroupOut, cross_val_predict, cross_val_score
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import StandardScaler
 
-from helpers.course.exercise import Exercise, Question, close
+from helpers.course.exercise import Exercise, close
+from helpers.course.question import Question
+from helpers.course.quiz import Quiz, QuizQuestion
 
 
 def select_and_score(X: np.ndarray, y: np.ndarray, runs: np.ndarray) -> float:
     model = make_pipeline(SelectKBest(k=5), LinearDiscriminantAnalysis())
-    return cross_val_score(model, X, y, groups=runs, cv=LeaveOneGroupOut()).mean()
+    folds = LeaveOneGroupOut()
+    return cross_val_score(model, X, y, groups=runs, cv=folds, scoring="balanced_accuracy").mean()
 
 
-def _weak_features() -> list[tuple]:
-    rng = np.random.default_rng(0)
-    y, runs = np.arange(60) % 2, np.arange(60) // 15
-    return [(rng.normal(size=(60, 200)) + effect * y[:, None], y, runs) for effect in (0, 0.2, 0.4)]
+def _weak_features(rng: np.random.Generator) -> tuple:
+    """Three to five runs of unequal lengths and classes, with their trials mixed."""
+    counts = rng.integers(4, 12, (rng.integers(3, 6), 2))
+    runs, y = rng.permutation(np.argwhere(counts).repeat(counts.ravel(), axis=0)).T
+    X = rng.normal(size=(len(y), rng.integers(20, 60))) + rng.uniform(0, 0.3) * y[:, None]
+    return X, y, runs + rng.integers(3)
 
 
-def _score(X: np.ndarray, y: np.ndarray, runs: np.ndarray) -> float:
-    lda = LinearDiscriminantAnalysis()
-    return cross_val_score(lda, X, y, groups=runs, cv=LeaveOneGroupOut()).mean()
+def _model() -> Pipeline:
+    return make_pipeline(SelectKBest(k=5), LinearDiscriminantAnalysis())
 
 
-def _on_training_trials(X: np.ndarray, y: np.ndarray, runs: np.ndarray) -> float:
-    return make_pipeline(SelectKBest(k=5), LinearDiscriminantAnalysis()).fit(X, y).score(X, y)
+def _score(X: np.ndarray, y: np.ndarray, runs: np.ndarray, **changes: Any) -> float:
+    """The solution with some of cross_val_score's arguments changed."""
+    folds = list(LeaveOneGroupOut().split(X, y, runs))
+    right = {"estimator": _model(), "cv": folds, "scoring": "balanced_accuracy"}
+    return cross_val_score(X=X, y=y, **right | changes).mean()
 
 
-def _five_folds(X: np.ndarray, y: np.ndarray, runs: np.ndarray) -> float:
-    model = make_pipeline(SelectKBest(k=5), LinearDiscriminantAnalysis())
-    return cross_val_score(model, X, y).mean()
+def _with_a_loop(X: np.ndarray, y: np.ndarray, runs: np.ndarray) -> float:
+    scores = []
+    for test in np.unique(runs)[:, None] == runs:
+        chosen = X[:, SelectKBest(k=5).fit(X[~test], y[~test]).get_support()]
+        lda = LinearDiscriminantAnalysis().fit(chosen[~test], y[~test])
+        scores.append(balanced_accuracy_score(y[test], lda.predict(chosen[test])))
+    return sum(scores) / len(scores)
 
+
+_NOT_BY_RUN = "Those folds ignore the runs. Give LeaveOneGroupOut the runs as its groups."
 
 SELECT_AND_SCORE = Exercise(
     select_and_score,
     _weak_features,
-    hint="Join SelectKBest(k=5) and the classifier with make_pipeline, and cross-validate that.",
+    hint="Join SelectKBest(k=5) and the classifier with make_pipeline, and cross-validate that. "
+    "The function by_run shows which arguments cross_val_score needs.",
     mistakes={
         lambda X, y, runs: _score(SelectKBest(k=5).fit_transform(X, y), y, runs): (
             "The leak is still there: the features were chosen with every trial's label."
         ),
-        _score: "That is honest, but it selects nothing. Keep the five best features in each fold.",
-        _on_training_trials: "You scored the trials that the model was fitted on. Hold out runs.",
-        _five_folds: "Those are scikit-learn's default five folds. Hold out whole runs.",
+        lambda *given: _score(*given, estimator=LinearDiscriminantAnalysis()): (
+            "That is honest, but it selects nothing. Keep the five best features in each fold."
+        ),
+        lambda X, y, runs: balanced_accuracy_score(y, _model().fit(X, y).predict(X)): (
+            "You scored the trials that the model was fitted on. Hold out runs."
+        ),
+        lambda *given: _score(*given, cv=5): _NOT_BY_RUN,
+        lambda *given: _score(*given, cv=KFold(4)): _NOT_BY_RUN,
+        lambda X, y, runs: _score(X, y, runs, cv=KFold(len(set(runs)))): _NOT_BY_RUN,
+        lambda *given: _score(*given, scoring="accuracy"): (
+            "The leak is mended, but that is plain accuracy. Pass scoring='balanced_accuracy'."
+        ),
+        lambda X, y, runs: balanced_accuracy_score(
+            y, cross_val_predict(_model(), X, y, groups=runs, cv=LeaveOneGroupOut())
+        ): "That is honest, but it pools the runs. Score each one, then take the mean.",
     },
+    also_right=[_with_a_loop],
+    n_cases=6,
 )
 
 
@@ -54,9 +86,11 @@ def safe_to_train(starts: np.ndarray, length: int, is_test: np.ndarray) -> np.nd
     return (distances >= length).all(axis=1)
 
 
-def _windows() -> list[tuple]:
-    starts, position = np.arange(0, 1200, 40), np.arange(30)
-    return [(starts, 160, position // 5 == 2), (starts, 100, np.isin(position, [4, 20, 21]))]
+def _windows(rng: np.random.Generator) -> tuple:
+    """Windows at uneven steps, some of which touch exactly, with the test ones anywhere."""
+    n = rng.integers(3, 14)
+    starts = 10 * np.cumsum(rng.integers(1, 5, n))
+    return starts, int(10 * rng.integers(2, 7)), rng.permutation(n) < rng.integers(1, 4)
 
 
 SAFE_TO_TRAIN = Exercise(
@@ -74,6 +108,8 @@ SAFE_TO_TRAIN = Exercise(
             "Test windows need not be in one block. A window far from all of them is safe."
         ),
     },
+    also_right=[lambda s, n, test: [all(a + n <= b or b + n <= a for b in s[test]) for a in s]],
+    edge_cases=[(np.array([0, 9, 18, 28]), 10, np.array([False, True, False, False]))],
 )
 
 
@@ -81,9 +117,18 @@ def standardise(train: np.ndarray, test: np.ndarray) -> np.ndarray:
     return (test - train.mean(axis=0)) / train.std(axis=0)
 
 
-def _two_days() -> list[tuple]:
-    rng = np.random.default_rng(0)
-    return [(rng.normal([1, 5, -3], [1, 2, 4], (200, 3)), rng.normal(8, 3, (60, 3)))]
+def _two_days(rng: np.random.Generator) -> tuple:
+    n = rng.integers(2, 5)
+    return tuple(
+        rng.normal(rng.normal(0, 5, n), rng.uniform(0.5, 4, n), (rng.integers(fewest, 12), n))
+        for fewest in (4, 2)
+    )
+
+
+def _scaled_alike(got: np.ndarray, expected: np.ndarray) -> bool:
+    """Either convention for the standard deviation is right, and they differ by a known factor."""
+    factors = [1, *(np.sqrt(n / (n - 1)) for n in range(4, 12))]
+    return any(close(np.asarray(got) * factor, expected) for factor in factors)
 
 
 STANDARDISE = Exercise(
@@ -102,8 +147,11 @@ STANDARDISE = Exercise(
         ),
         lambda train, test: standardise(train, train): "Return the scaled test trials, not train.",
     },
-    # Either convention for the standard deviation is right.
-    same=lambda got, want: close(got, want) or close(np.asarray(got) * np.sqrt(200 / 199), want),
+    same=_scaled_alike,
+    also_right=[
+        lambda train, test: StandardScaler().fit(train).transform(test),
+        lambda train, test: (test - train.mean(0)) / train.std(0, ddof=1),
+    ],
 )
 
 _HINT = "Ask of each line: does it estimate anything from several trials, and from which?"
@@ -149,4 +197,44 @@ AUDIT_D = Question(
         1: "The other people are training data, so anything may be estimated from them.",
         3: "Scoring is harmless. What had been done to these trials before?",
     },
+)
+
+QUIZ = Quiz(
+    QuizQuestion(
+        "Which of these may be done before the split?",
+        right="Computing each trial's covariance",
+        because="It is made from one trial and no label, so nothing passes between trials.",
+        wrong={
+            "Fitting CSP": "It learns from the labels, and would remember the test trials' too.",
+            "Keeping the channels that differ most between the classes": "Choosing is fitting, "
+            "even when no `fit` is called.",
+        },
+    ),
+    QuizQuestion(
+        "Every step is in the pipeline, yet overlapping windows score well on noise. What mends it?",
+        right="Keeping each run's windows on one side of the split",
+        because="A test window then has no near twin in training.",
+        wrong={
+            "More folds": "The twins are still dealt to both sides, and more of them train.",
+            "Shuffling the windows first": "Shuffling is what spreads the twins over the folds.",
+        },
+    ),
+    QuizQuestion(
+        "You cross-validate twenty settings. Which score do you report?",
+        right="That of the whole search, on runs that it never saw",
+        because="Nested cross-validation scores the choosing as well as the fitting.",
+        wrong={
+            "The best of the twenty": "It is partly the luckiest, and the test runs chose it.",
+            "The best setting's, rerun on the same folds": "The same trials bring the same luck.",
+        },
+    ),
+    QuizQuestion(
+        "An analysis scores at chance on shuffled labels. What have you learned?",
+        right="No large leak of labels lies inside that function",
+        because="That is worth knowing, and it is all that the check can see.",
+        wrong={
+            "It has no leak": "Windows cut before the function began passed this very check.",
+            "The decoder reads the brain": "A confound follows the real labels, so it passes too.",
+        },
+    ),
 )

@@ -1,9 +1,11 @@
-"""Exercises of lesson 3: the binomial threshold, a permutation p-value, and the corrected t."""
+"""Exercises of lesson 3: the binomial threshold, a permutation p-value, verdicts and planning."""
 
 import numpy as np
 from scipy import stats
 
-from helpers.course.exercise import Exercise, Question
+from helpers.course.exercise import Exercise
+from helpers.course.question import Question
+from helpers.course.quiz import Quiz, QuizQuestion
 
 
 def needed_correct(n_trials: int, n_classes: int, alpha: float) -> int:
@@ -12,9 +14,14 @@ def needed_correct(n_trials: int, n_classes: int, alpha: float) -> int:
     return k[at_least_k <= alpha].min()
 
 
+def _test_set(rng: np.random.Generator) -> tuple:
+    n_trials = rng.integers(11, rng.choice([20, 60, 300]))
+    return int(n_trials), int(rng.integers(2, 6)), float(rng.choice([0.1, 0.05, 0.01, 0.001]))
+
+
 NEEDED_CORRECT = Exercise(
     needed_correct,
-    lambda: [(15, 2, 0.05), (45, 2, 0.01), (144, 2, 0.001), (288, 4, 0.05), (30, 3, 0.05)],
+    _test_set,
     hint="stats.binom.sf(k - 1, n, p) is the chance of k or more. Find the first k where it is "
     "at most alpha.",
     mistakes={
@@ -30,6 +37,19 @@ NEEDED_CORRECT = Exercise(
         ),
         lambda n, c, alpha: needed_correct(n, c, alpha) / n: "Give a count of trials, not a share.",
     },
+    also_right=[
+        lambda n, c, alpha: stats.binom.isf(alpha, n, 1 / c) + 1,
+        lambda n, c, alpha: next(
+            k for k in range(n + 1) if 1 - stats.binom.cdf(k - 1, n, 1 / c) <= alpha
+        ),
+    ],
+    edge_cases=[(5, 2, 0.05)],
+    # A p-value that equals alpha is a matter of rounding, and counts beyond n_trials never win.
+    equivalent=[
+        "at_least_k <= alpha -> at_least_k < alpha",
+        "n_trials + 1 -> n_trials + 2",
+        "k[at_least_k <= alpha].min() -> k[at_least_k <= alpha][0]",
+    ],
 )
 
 
@@ -37,14 +57,16 @@ def p_value(score: float, null: np.ndarray) -> float:
     return (1 + np.sum(null >= score)) / (1 + len(null))
 
 
-def _nulls() -> list[tuple]:
-    null = np.random.default_rng(0).binomial(16, 0.5, 99) / 16
-    return [(0.625, null), (1.0, null), (0.5, null[:19])]
+def _shuffles(rng: np.random.Generator) -> tuple:
+    """Scores from few trials, so that ties are common."""
+    n_trials = rng.integers(4, 20)
+    null = rng.binomial(n_trials, 0.5, rng.integers(3, 40)) / n_trials
+    return rng.binomial(n_trials, rng.uniform(0.4, 0.9)) / n_trials, null
 
 
 P_VALUE = Exercise(
     p_value,
-    _nulls,
+    _shuffles,
     hint="Count the shuffles that score at least as high. Add one to that count and to the total.",
     mistakes={
         lambda score, null: np.mean(null >= score): (
@@ -59,6 +81,20 @@ P_VALUE = Exercise(
         ),
         lambda score, null: p_value(-score, -null): "You counted the shuffles that do worse.",
     },
+    also_right=[lambda score, null: np.mean(np.append(null, score) >= score)],
+)
+
+
+READ_A_ROW = Question(
+    "not resolved",
+    "Among twelve comparisons a p-value of 0.03 is unremarkable, and the interval reaches past the "
+    "margin. It is a lead to test on new people.",
+    "Which p-value applies to a row that was not named beforehand? Does the interval fit the margin?",
+    mistakes={
+        "a gain": "It would be, had you named it beforehand. One of twelve needs p_corrected.",
+        "a loss": "The whole interval lies above zero.",
+        "the same within the margin": "A large p-value does not show that, and +9 is outside it.",
+    },
 )
 
 
@@ -67,9 +103,9 @@ def corrected_t(differences: np.ndarray, n_train: int, n_test: int) -> float:
     return differences.mean() / np.sqrt(variance)
 
 
-def _differences() -> list[tuple]:
-    rng = np.random.default_rng(0)
-    return [(rng.normal(0.05, 0.1, 10), 36, 9), (rng.normal(-0.05, 0.1, 6), 30, 15)]
+def _differences(rng: np.random.Generator) -> tuple:
+    sizes = int(rng.integers(20, 200)), int(rng.integers(5, 40))
+    return rng.normal(rng.normal(0, 0.1), 0.1, rng.integers(3, 15)), *sizes
 
 
 CORRECTED_T = Exercise(
@@ -88,6 +124,11 @@ CORRECTED_T = Exercise(
             "Nearly. NumPy's variance divides by J unless you pass ddof=1."
         ),
     },
+    also_right=[
+        lambda d, train, test: (
+            stats.ttest_1samp(d, 0).statistic / np.sqrt(1 + len(d) * test / train)
+        )
+    ],
 )
 
 HALF_THE_GAIN = Question(
@@ -99,4 +140,45 @@ HALF_THE_GAIN = Question(
         2: "Twice the people shrinks the error only by the square root of two.",
         0.5: "A smaller gain is harder to see, so it takes more people.",
     },
+    tolerance=0.1,
+)
+
+QUIZ = Quiz(
+    QuizQuestion(
+        "A decoder's permutation test gives p = 0.03. What does that mean?",
+        right="Shuffled labels did as well 3% of the time",
+        because="A p-value is how often luck alone does at least as well.",
+        wrong={
+            "The decoder is useless with probability 3%": "The test assumes that it is useless, "
+            "and so cannot say how likely that is.",
+            "The decoder is good enough to use": "A tiny effect is significant on enough trials.",
+        },
+    ),
+    QuizQuestion(
+        "Four trials in five are rest. A decoder's plain accuracy is 0.78. What next?",
+        right="Look at each class's recall",
+        because="Their mean, the balanced accuracy, shows whether it finds the rare class at all.",
+        wrong={
+            "Report it: that is far above 0.5": "Always saying rest would score 0.8.",
+            "Discard it: that is below 0.8": "It may get 78% of each class right, which is good.",
+        },
+    ),
+    QuizQuestion(
+        "A is 1 point ahead of B, with an interval of -9 to +11. What may you write?",
+        right="The comparison is not resolved",
+        because="Both a large gain and a large loss still fit these people.",
+        wrong={
+            "A and B perform the same": "That needs the whole interval within a margin.",
+            "A is slightly better on average": "That turns noise into a finding.",
+        },
+    ),
+    QuizQuestion(
+        "Which of these gives better evidence that A beats B for people in general?",
+        right="Recording more people",
+        because="Each person is a new, independent difference.",
+        wrong={
+            "Repeating the cross-validation": "The folds reuse the same trials of the same heads.",
+            "Drawing more shuffles": "That makes a p-value more exact, and adds no data.",
+        },
+    ),
 )

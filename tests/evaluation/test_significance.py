@@ -6,13 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from moabb.analysis.chance_level import adjusted_chance_level
-from moabb.analysis.meta_analysis import compute_pvals_perm
+from moabb.analysis.meta_analysis import compute_pvals_corrected_ttest, compute_pvals_perm
 from scipy import stats
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 from sklearn.neighbors import NearestCentroid
 
-from helpers.course.equal_pipelines import N_FEATURES, equal_pipelines
-from helpers.evaluation.significance import corrected_t_test, holm, people_needed, power
+from helpers.course.equal_pipelines import N_FEATURES, fold_scores
+from helpers.course.shared_folds import t_test
+from helpers.evaluation.significance import holm, people_needed, power
 from helpers.evaluation.statistics import estimate
 from helpers.exercises.lesson03 import corrected_t, needed_correct
 
@@ -25,33 +26,40 @@ def test_equal_pipelines_are_scikit_learns_nearest_centroid_and_equally_good():
     y = np.arange(45) % 2
     X = np.random.default_rng(0).standard_normal((2, 500, 45, N_FEATURES)) + 0.4 * y[:, None]
     folds = RepeatedStratifiedKFold(n_splits=5, n_repeats=2, random_state=0)
-    scores = equal_pipelines(500, n_repeats=2)
+    scores = fold_scores(500, n_repeats=2)
     np.testing.assert_allclose(
         scores[1, 7], cross_val_score(NearestCentroid(), X[1, 7], y, cv=folds)
     )
     assert abs(scores[0].mean() - scores[1].mean()) < 0.02 < scores.mean() - 0.5
 
 
-def test_the_corrected_t_test_is_the_published_formula():
-    a, b = equal_pipelines(1)[:, 0]
-    expected = 2 * stats.t.sf(abs(corrected_t(a - b, 36, 9)), 49)
-    assert corrected_t_test(a, b, 36, 9) == corrected_t_test(b, a, 36, 9) == pytest.approx(expected)
-    assert corrected_t_test(a, a, 36, 9) == 1
+def test_the_tests_on_folds_are_moabbs_and_scipys():
+    first, second = fold_scores(5)
+    for a, b, p in zip(first, second, t_test(first - second, 36, 9), strict=True):
+        one_sided = compute_pvals_corrected_ttest(pd.DataFrame({"a": a, "b": b}), 36, 9)
+        assert p == pytest.approx(2 * min(one_sided[0, 1], one_sided[1, 0]))
+        assert p == pytest.approx(2 * stats.t.sf(abs(corrected_t(a - b, 36, 9)), 49))
+    naive = t_test(first - second, 36, 9, corrected=False)
+    np.testing.assert_allclose(naive, stats.ttest_rel(first, second, axis=1).pvalue)
+
+
+def test_folds_that_tie_resolve_nothing():
+    assert t_test(np.zeros(5), 36, 9) == 1
+    assert t_test(np.full(5, 1 / 9), 36, 9) > 0.05
 
 
 @pytest.mark.parametrize("n_trials, effect", [(45, 0.0), (45, 0.4), (145, 0.4)])
 def test_the_corrected_t_test_keeps_its_rate_at_two_repeats_and_the_naive_does_not(
     n_trials, effect
 ):
-    first, second = equal_pipelines(1000, n_trials, n_repeats=2, effect=effect, seed=1)
-    studies = zip(first, second, strict=True)
-    assert keeps_its_rate([corrected_t_test(a, b, 4, 1) <= 0.05 for a, b in studies])
+    first, second = fold_scores(1000, n_trials, n_repeats=2, effect=effect, random_state=1)
+    assert keeps_its_rate(t_test(first - second, 4 * n_trials // 5, n_trials // 5) <= 0.05)
     assert not keeps_its_rate(stats.ttest_rel(first, second, axis=1).pvalue <= 0.05)
 
 
 @pytest.mark.parametrize("n_people", [4, 8])
 def test_comparisons_over_people_keep_their_rate(n_people):
-    scores = equal_pipelines(500 * n_people, n_repeats=1, seed=2).mean(axis=-1)
+    scores = fold_scores(500 * n_people, n_repeats=1, random_state=2).mean(axis=-1)
     studies = scores.T.reshape(500, n_people, 2)
     assert keeps_its_rate([estimate(s[:, 0] - s[:, 1]).differs_from(0) for s in studies])
     one_sided = np.array([compute_pvals_perm(pd.DataFrame(s))[0, 1] for s in studies])
@@ -102,7 +110,8 @@ def test_the_people_needed_resolve_the_gain_four_times_in_five(gain, spread):
         (lambda: power(2, 5, 1), "two or more people"),
         (lambda: people_needed(0, 5), "too small"),
         (lambda: people_needed(2, 5, wanted=80), "between 0 and 1"),
-        (lambda: corrected_t_test([0.5], [0.6], 36, 9), "at least 2"),
+        (lambda: t_test([0.1], 36, 9), "at least 2"),
+        (lambda: t_test([0.1, 0.2], 0, 9), "training and test trials"),
     ],
 )
 def test_bad_input_is_named(call, words):
