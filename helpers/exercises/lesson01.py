@@ -33,10 +33,10 @@ BAND_POWER = Exercise(
     _spectra,
     hint="Make a mask from freqs, index the last axis with it, average that axis, then take np.log.",
     mistakes={
-        lambda *given: np.exp(band_power(*given)): (
+        lambda f, s, low, high: np.exp(band_power(f, s, low, high)): (
             "The logarithm is missing. Power changes by factors; the logarithm turns those into steps."
         ),
-        lambda *given: band_power(*given) / np.log(10): (
+        lambda f, s, low, high: band_power(f, s, low, high) / np.log(10): (
             "That is the logarithm to base 10. Use the natural one, np.log."
         ),
         lambda f, s, low, high: np.log(s[..., (f >= low) & (f < high)]).mean(axis=-1): (
@@ -140,8 +140,8 @@ TRANSFER_ACCURACY = Exercise(
         lambda d, donor, new: d.fit(donor.X, donor.y).score(new.X, new.y): (
             "That is the plain accuracy, which favours the commoner class. Give the balanced one."
         ),
-        lambda *given: (
-            100 * transfer_accuracy(*given)
+        lambda d, donor, new: (
+            100 * transfer_accuracy(d, donor, new)
         ): "Give a share from 0 to 1, not a percentage.",
     },
     also_right=[

@@ -60,16 +60,16 @@ SELECT_AND_SCORE = Exercise(
         lambda X, y, runs: _score(SelectKBest(k=5).fit_transform(X, y), y, runs): (
             "The leak is still there: the features were chosen with every trial's label."
         ),
-        lambda *given: _score(*given, estimator=LinearDiscriminantAnalysis()): (
+        lambda X, y, runs: _score(X, y, runs, estimator=LinearDiscriminantAnalysis()): (
             "That is honest, but it selects nothing. Keep the five best features in each fold."
         ),
         lambda X, y, runs: balanced_accuracy_score(y, _model().fit(X, y).predict(X)): (
             "You scored the trials that the model was fitted on. Hold out runs."
         ),
-        lambda *given: _score(*given, cv=5): _NOT_BY_RUN,
-        lambda *given: _score(*given, cv=KFold(4)): _NOT_BY_RUN,
+        lambda X, y, runs: _score(X, y, runs, cv=5): _NOT_BY_RUN,
+        lambda X, y, runs: _score(X, y, runs, cv=KFold(4)): _NOT_BY_RUN,
         lambda X, y, runs: _score(X, y, runs, cv=KFold(len(set(runs)))): _NOT_BY_RUN,
-        lambda *given: _score(*given, scoring="accuracy"): (
+        lambda X, y, runs: _score(X, y, runs, scoring="accuracy"): (
             "The leak is mended, but that is plain accuracy. Pass scoring='balanced_accuracy'."
         ),
         lambda X, y, runs: balanced_accuracy_score(
