@@ -31,7 +31,8 @@ def butterworth(sfreq: float, band: tuple[float, float]) -> np.ndarray:
 
 def check_band(sfreq: float, band: tuple[float, float] | None) -> None:
     """Refuse a band that this sampling rate cannot hold."""
-    if band is not None and not (np.shape(band) == (2,) and 0 <= band[0] < band[1] <= sfreq / 2):
+    edges = np.array(band, float)  # an edge of None is NaN
+    if band is not None and not (edges.shape == (2,) and 0 <= edges[0] < edges[1] <= sfreq / 2):
         raise ValueError(
             f"band must be (low, high) with 0 <= low < high <= {sfreq / 2:g} Hz, "
             f"half the sampling rate, got {band}."

@@ -82,6 +82,8 @@ class Trials:
             )
         if len(self.ch_names) != X.shape[1]:
             raise ValueError(f"X has {X.shape[1]} channels, but ch_names has {len(self.ch_names)}.")
+        if len(set(map(str, self.ch_names))) < len(self.ch_names):
+            raise ValueError(f"Channels go by name, so each needs its own; got {self.ch_names}.")
         if not set(y.tolist()) <= set(range(len(self.classes))):
             raise ValueError(
                 f"y must hold positions in classes (0 to {len(self.classes) - 1}), "
@@ -98,7 +100,7 @@ class Trials:
             "y": y.astype(np.int64),
             "classes": tuple(self.classes),
             "metadata": self.metadata.reset_index(drop=True),
-            "ch_names": list(self.ch_names),
+            "ch_names": list(map(str, self.ch_names)),
             "sfreq": float(self.sfreq),
             "band": None if self.band is None else tuple(map(float, self.band)),
         }

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, clone
 
 from helpers.data.trials import Trials
-from helpers.methods.borrower import Source, pretrain_on
+from helpers.methods.borrower import Source, pretrain_on, pretrainable_parts
 
 Loan = tuple[int, ...]  # positions among the lenders
 
@@ -25,7 +25,19 @@ def as_lenders(sources: Trials, trials: Trials) -> list[Trials]:
         )
     y = np.array([trials.classes.index(name) for name in sources.classes])[sources.y]
     alike = replace(sources.pick(trials.ch_names), y=y, classes=trials.classes)
-    return [alike.person(subject) for subject in alike.subjects]
+    lenders = [alike.person(subject) for subject in alike.subjects]
+    subjects = trials.metadata["subject"]
+    owners = {
+        trial[0].tobytes(): subject for trial, subject in zip(trials.X, subjects, strict=True)
+    }
+    for lender in lenders:
+        for owner in {owners.get(trial[0].tobytes()) for trial in lender.X} - {None}:
+            if (trials.source, str(owner)) != _name(lender):
+                raise ValueError(
+                    f"Subject {lender.subjects[0]} of sources has the trials of subject {owner}, "
+                    "who would be tested on them. Give both the same subject and source."
+                )
+    return lenders
 
 
 def loans(
@@ -40,7 +52,7 @@ def loans(
     People are taken in the order of their names, so the order in which they came changes nothing.
     """
     names = [_name(lender) for lender in lenders]
-    ranked = sorted(range(len(names)), key=lambda k: (len(str(names[k][1])), str(names[k][1])))
+    ranked = sorted(range(len(names)), key=lambda k: (len(names[k][1]), names[k][1]))
     fold = {names[k]: rank % (people_folds or len(names)) for rank, k in enumerate(ranked)}
     chosen = {}
     for person in people:
@@ -66,11 +78,13 @@ def pretrained(
     method: BaseEstimator, lenders: Sequence[Trials], wanted: Sequence[Loan]
 ) -> Iterator[tuple[BaseEstimator, float]]:
     """A copy of `method` for each loan, pretrained if it does that, and the seconds that it took."""
-    if not hasattr(method, "pretrain"):
+    if not pretrainable_parts(method):
         yield from ((clone(method), 0.0) for _ in wanted)
         return
     if not all(wanted):
-        raise ValueError("It learns from other people, but there is only one person.")
+        raise ValueError(
+            "It learns from other people, but there is only one person (by subject and source)."
+        )
     sources = [Source(lender) for lender in lenders]
     lent = [[sources[k] for k in loan] for loan in wanted]
     started = time.perf_counter()
@@ -84,5 +98,5 @@ def pretrained(
         yield pretrain_on(clone(method), others), time.perf_counter() - started
 
 
-def _name(person: Trials) -> tuple[str, Any]:
-    return person.source, person.metadata["subject"].iloc[0]
+def _name(person: Trials) -> tuple[str, str]:
+    return person.source, str(person.metadata["subject"].iloc[0])

@@ -18,14 +18,14 @@ from helpers.data.trials import Trials
 from helpers.evaluation import lending, splits
 from helpers.evaluation.scoring import Row, score_person
 from helpers.evaluation.splits import WITHIN_A_DAY, Budget, Split
-from helpers.methods.borrower import borrows
+from helpers.methods.borrower import borrows, pretrainable_parts
 from helpers.progress import progress as progress_bar
 
 SCORES = ["balanced_accuracy", "accuracy", "roc_auc", "n_correct"]
 COLUMNS = [
     *["method", "subject", "session", "held_out", "split", "draw", "budget", *SCORES, "n_test"],
-    *["n_balanced", "n_labelled", "n_unlabelled", "minutes", "seconds", "setup_seconds", "takes"],
-    *["borrows", "reason", "n_classes", "source"],
+    *["n_balanced", "n_distinct", "n_labelled", "n_unlabelled", "minutes", "seconds"],
+    *["setup_seconds", "takes", "borrows", "reason", "n_classes", "protocol", "source"],
 ]
 
 
@@ -122,8 +122,10 @@ def evaluate(
     budgets = [budgets] if isinstance(budgets, str | Integral) else budgets
     budgets = list(dict.fromkeys(map(splits.as_budget, budgets)))
     _check(methods, trials, budgets)
-    _check_counts(draws=(draws, 0), max_unlabelled=(max_unlabelled, 0))
-    _check_counts(n_sources=(n_sources, 1), people_folds=(people_folds, 2))
+    _check_counts(0, draws=draws, random_state=random_state, max_unlabelled=max_unlabelled or 0)
+    _check_counts(1, n_sources=1 if n_sources is None else n_sources)
+    _check_counts(2, people_folds=2 if people_folds is None else people_folds)
+    subjects = [subjects] if isinstance(subjects, str | Integral) else subjects
 
     everyone = {subject: trials.person(subject) for subject in trials.subjects}
     chosen = everyone if subjects is None else dict.fromkeys(subjects)
@@ -150,7 +152,8 @@ def evaluate(
     mutual = lending.lend_to_each_other(people, lenders)
     tied = {name: mutual and borrows(method) for name, method in methods.items()}
     table = table.assign(borrows=table["method"].map(tied), source=trials.source)
-    return _blank_failed_budgets(table.assign(n_classes=len(trials.classes)))
+    named = protocol if isinstance(protocol, str) else type(protocol).__name__
+    return _blank_failed_budgets(table.assign(n_classes=len(trials.classes), protocol=named))
 
 
 def _check(methods: Any, trials: Any, budgets: Sequence[Budget]) -> None:
@@ -162,9 +165,9 @@ def _check(methods: Any, trials: Any, budgets: Sequence[Budget]) -> None:
         raise ValueError("There must be trials of two classes, and at least one budget.")
 
 
-def _check_counts(**counts: tuple[Any, int]) -> None:
-    for name, (count, least) in counts.items():
-        if count is not None and not (isinstance(count, Integral) and int(count) >= least):
+def _check_counts(least: int, **counts: Any) -> None:
+    for name, count in counts.items():
+        if not (isinstance(count, Integral) and int(count) >= least):
             raise ValueError(f"{name} must be a whole number of at least {least}, got {count!r}.")
 
 
@@ -179,7 +182,7 @@ def _sweep(
     n_workers = joblib.effective_n_jobs(n_jobs)
     lent = fingerprint(lenders) if resume else None
     for name, method in methods.items():
-        theirs = lenders if hasattr(method, "pretrain") else []
+        theirs = lenders if pretrainable_parts(method) else []
         code = lent and fingerprint(_score_cases, clone(method), theirs and lent)
         keys = {case.subject: code and fingerprint(code, case) for case in cases}
         kept = {subject: load_cached("sweeps", key) for subject, key in keys.items() if key}

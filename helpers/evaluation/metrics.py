@@ -39,13 +39,15 @@ def class_support(model: BaseEstimator, X: np.ndarray, n_classes: int) -> np.nda
     margins = hasattr(model, "decision_function")
     if hasattr(model, "predict_proba") and not (margins and len(seen) == 2):
         answers = np.asarray(model.predict_proba(X), float)
-    elif margins:
+    elif margins and not (len(seen) > 2 and "ovo" in _settings(model)):  # those are for pairs
         answers = np.asarray(model.decision_function(X), float)
         answers = np.column_stack([-answers, answers]) if answers.ndim == 1 else answers
     else:
         return None
-    if answers.shape != (len(X), len(seen)):  # one column for each pair of classes
-        return None
     support = np.full((len(X), n_classes), -np.inf)
     support[:, seen] = answers
     return support
+
+
+def _settings(model: BaseEstimator) -> list[str]:
+    return [value for value in model.get_params().values() if isinstance(value, str)]

@@ -31,7 +31,7 @@ def tidy(results: pd.DataFrame) -> pd.DataFrame:
         table["budget"] = pd.Series([*map(as_budget, table["budget"])], dtype=object)
     if "balanced_accuracy" not in table and "accuracy" in table:
         table["balanced_accuracy"] = table["accuracy"]
-    for name in table.columns.intersection([*SCORINGS, "n_test", "n_balanced"]):
+    for name in table.columns.intersection([*SCORINGS, "n_test", "n_balanced", "n_distinct"]):
         table[name] = pd.to_numeric(table[name])
     return table
 
@@ -75,10 +75,12 @@ def per_person(results: pd.DataFrame, by: tuple[str, ...] = ("method", "budget")
                 f"{repeated['method'].iloc[0]!r} was scored twice on the same split. Give different "
                 "methods different names, or mark repeats of one method in a seed column."
             )
-    table = table.reindex(columns=[*{*table, "roc_auc", "n_test", "n_balanced"}])
+    table = table.reindex(columns=[*{*table, "roc_auc", "n_test", "n_balanced", "n_distinct"}])
     table["n_balanced"] = table["n_balanced"].fillna(table["n_test"])
     groups = table.groupby(keys, sort=False)
     n_splits = groups["split"].nunique() if "split" in table else groups.size()
+    # A repeated splitter tests the same trials again, which adds none.
+    n_splits = np.fmin(n_splits, groups["n_distinct"].mean() / groups["n_test"].mean())
     scores = groups[[*SCORINGS]].mean().rename(columns={"balanced_accuracy": "accuracy"})
     return scores.join(groups[["n_test", "n_balanced"]].mean().mul(n_splits, axis=0)).reset_index()
 
@@ -100,7 +102,9 @@ def scores_by(
             n_classes = rows["n_classes"].iloc[0] if "n_classes" in rows else 2
             chance = 0.5 if scoring == "roc_auc" else 1 / float(n_classes)
             n_trials = float(np.nan_to_num(people["n_balanced"].mean()))
-            borrows = "borrows" in rows and bool(rows["borrows"].eq(True).any())
+            borrows = "borrows" in rows and "true" in {
+                str(flag).lower() for flag in rows["borrows"]
+            }
             found[key if len(key) > 1 else key[0]] = annotate(scores, n_trials, chance, borrows)
     return found
 

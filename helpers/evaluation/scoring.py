@@ -16,7 +16,7 @@ from helpers.data.trials import Trials
 from helpers.evaluation.metrics import class_support, recalls, roc_auc
 from helpers.evaluation.oracle import Oracle
 from helpers.evaluation.splits import Split
-from helpers.methods.borrower import Borrower, declared_takes, fewest_labels
+from helpers.methods.borrower import Borrower, declared_takes, fewest_labels, pretrainable_parts
 
 Row = dict[str, Any]
 
@@ -72,14 +72,17 @@ def score_person(model: BaseEstimator, trials: Trials, splits: Sequence[Split]) 
             outcome = {"reason": f"{type(outcome).__name__}: {' '.join(str(outcome).split())}"}
         rows.append(split.where | {"budget": split.budget} | outcome)
     _balance([row for row in rows if "recalls" in row])
-    return [row | {"takes": " + ".join(takes) or "nothing"} for row in rows]
+    n_distinct = len(np.unique(np.concatenate([split.test for split in splits])))
+    return [
+        row | {"takes": " + ".join(takes) or "nothing", "n_distinct": n_distinct} for row in rows
+    ]
 
 
 def _offer(model: BaseEstimator, split: Split, own: np.ndarray) -> tuple[Any, ...]:
     """The labelled and unlabelled trials that `model` gets, its number of queries, and the test."""
     takes, chooses = declared_takes(model), getattr(model, "chooses_labels", False)
     labelled, unlabelled = split.labelled, split.unlabelled
-    if hasattr(model, "pretrain"):  # a splitter's other people reach it by that way alone
+    if pretrainable_parts(model):  # a splitter's other people reach it by that way alone
         labelled = labelled[own[labelled]]
     n_queries = len(labelled) if chooses else 0
     if chooses or "labelled" not in takes:
@@ -92,8 +95,8 @@ def _attempts(
     model: BaseEstimator, trials: Trials, offers: list[tuple[Any, ...]], own: np.ndarray
 ) -> Iterator[Row | Exception]:
     """Fit a fresh copy to each offer and score it, or give the error that stopped it."""
+    fresh = copy.deepcopy if pretrainable_parts(model) else clone
     model, X = split_off_stateless(model, trials.X)
-    fresh = copy.deepcopy if hasattr(model, "pretrain") else clone
 
     def arguments(labelled: np.ndarray, unlabelled: np.ndarray, n_queries: int, _: Any) -> Row:
         given = {"X": X[labelled], "y": trials.y[labelled]}

@@ -132,7 +132,8 @@ def person_splits(
     chosen = protocol if isinstance(protocol, list) else folds(person, protocol)
     if not chosen:
         raise ValueError(f"The protocol holds out no trial of subject {person.subjects[0]}.")
-    for number, (pool, test) in enumerate(chosen):
+    for number, fold in enumerate(chosen):
+        pool, test = (np.arange(len(person))[part] for part in fold)  # positions or masks
         first = {name: person.metadata[name].iloc[np.min(test)] for name in METADATA_COLUMNS}
         _check_fold(person, pool := np.sort(pool), test, budgets, **first)
         rng = np.random.default_rng([random_state, number, *person.y])

@@ -127,13 +127,15 @@ class BorrowedTangentSpace(Borrower):
         labelled, y = reader.measure(X), np.asarray(y)
         if y.shape != (len(labelled[0]),):
             raise ValueError(f"X has {len(labelled[0])} trials, but y has shape {y.shape}.")
+        labels = own_labels(y, classes)
         if self.recentre:
+            positions = np.array([labels.tolist().index(label) for label in y.tolist()], int)
             day, features = centre_person(
-                labelled, y, reader.measure(unlabelled), prior.blocks, day
+                labelled, positions, reader.measure(unlabelled), prior, day
             )
         else:
             features = day.features(labelled)
-        self.head_ = PriorRegression(prior, own_labels(y, classes)).fit(features, y, sample_weight)
+        self.head_ = PriorRegression(prior, labels).fit(features, y, sample_weight)
         self.reader_, self.day_, self.classes_ = reader, day, self.head_.classes_
         self.features_ = features
         return self
@@ -141,7 +143,7 @@ class BorrowedTangentSpace(Borrower):
     def transform(self, X: Any) -> np.ndarray:
         """The trials as recentred tangent vectors, shape (trials, features)."""
         check_is_fitted(self)
-        return self.day_.features(self.reader_.measure(X))
+        return self.day_.features(self.day_.checked(self.reader_.measure(X)))
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Class probabilities, shape (trials, classes)."""

@@ -6,6 +6,7 @@ from typing import Any, Self, TypeVar
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
+from sklearn.pipeline import Pipeline
 
 from helpers.data.trials import Trials
 
@@ -125,15 +126,33 @@ def fewest_labels(method: BaseEstimator) -> int:
     return getattr(method, "min_labels", int(needs_one))
 
 
+def pretrainable_parts(method: BaseEstimator) -> list[BaseEstimator]:
+    """`method` if it pretrains, or else those parts of it that do, as inside a grid search."""
+    if hasattr(method, "pretrain"):
+        return [method]
+    if isinstance(method, Pipeline) and any(map(pretrainable_parts, method[1:])):
+        raise TypeError(
+            "A method that pretrains must be a pipeline's first step, or the other people's trials "
+            "would skip the steps before it. Apply those to the Trials beforehand."
+        )
+    params = method.get_params() if isinstance(method, BaseEstimator) else {}
+    found = {name: part for name, part in params.items() if hasattr(part, "pretrain")}
+    return [
+        part for name, part in found.items() if not name.startswith((*(f"{n}__" for n in found),))
+    ]
+
+
 def borrows(method: BaseEstimator) -> bool:
     """Whether any method learns from other people, and not merely how their trials are laid out."""
-    return hasattr(method, "pretrain") and bool(getattr(method, "borrowing", True))
+    return any(getattr(part, "borrowing", True) for part in pretrainable_parts(method))
 
 
 def pretrain_on(method: BaseEstimator, sources: Sequence[Source]) -> BaseEstimator:
     """Pretrain any method in place, by the shorter way where it can `borrow`."""
-    overridden = isinstance(method, Borrower) and type(method).pretrain is not Borrower.pretrain
-    if hasattr(method, "borrow") and not overridden:
-        return method.borrow(sources)
-    method.pretrain(Trials.concatenate([source.trials for source in sources]))
+    for part in pretrainable_parts(method):
+        overridden = isinstance(part, Borrower) and type(part).pretrain is not Borrower.pretrain
+        if hasattr(part, "borrow") and not overridden:
+            part.borrow(sources)
+        else:
+            part.pretrain(Trials.concatenate([source.trials for source in sources]))
     return method

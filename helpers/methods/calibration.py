@@ -14,12 +14,13 @@ from helpers.methods.borrowing import (
     away_from_eyes,
     centre_person,
     held_band,
+    in_usual_mix,
     learn_prior,
     without_eye_bands,
 )
-from helpers.methods.day import Day
+from helpers.methods.day import Day, check_same_unit
 from helpers.methods.decoder import Decoder, Reader
-from helpers.methods.prior import PriorRegression
+from helpers.methods.prior import Prior, PriorRegression
 from helpers.methods.rhythms import Measures, Reading, channel_groups, octaves
 
 
@@ -55,7 +56,10 @@ def calibrate(others: Trials, labelled: Trials, unlabelled: Any = None) -> Decod
     """
     for name, given in {"others": others, "labelled": labelled}.items():
         if not isinstance(given, Trials):
-            raise TypeError(f"{name} must be Trials, got {type(given).__name__}.")
+            raise TypeError(
+                f"{name} must be Trials, got {type(given).__name__}. "
+                "Trials.from_epochs converts MNE Epochs."
+            )
     if set(others.classes) != set(labelled.classes):
         raise ValueError(f"others has the classes {others.classes}, labelled {labelled.classes}.")
     if len(labelled.subjects) > 1:
@@ -70,8 +74,10 @@ def calibrate(others: Trials, labelled: Trials, unlabelled: Any = None) -> Decod
         prior = prior.widened(reading.blocks)
 
     reader = Reader.like(labelled, reading)
-    day, features = _centre_days(reader, labelled, reader.measure(unlabelled), stranger)
     labels = np.array([labelled.classes.index(name) for name in others.classes])
+    y, sessions = labels.argsort()[labelled.y], labelled.groups("session")
+    measures = reader.measure(labelled), reader.measure(unlabelled)
+    day, features = _centre_days(*measures, y, sessions, prior, stranger)
     head = PriorRegression(prior, labels).fit(features, labelled.y)
     return Decoder(reader, day, head.coef_, head.intercept_, tuple(map(str, labelled.classes)))
 
@@ -88,19 +94,27 @@ def _shared_and_own(names: Sequence[str], known: Sequence[str]) -> tuple[list[st
 
 
 def _centre_days(
-    reader: Reader, labelled: Trials, unlabelled: Measures, stranger: Day
+    measures: Measures,
+    unlabelled: Measures,
+    y: np.ndarray,
+    sessions: np.ndarray,
+    prior: Prior,
+    stranger: Day,
 ) -> tuple[Day, np.ndarray]:
     """The day on which to predict, and each labelled trial's features at its own day's centre."""
-    measures, blocks = reader.measure(labelled), reader.reading.blocks
-    sessions = labelled.groups("session")
-    if len(set(sessions)) < 2 or len(set(labelled.y)) < 2:
-        return centre_person(measures, labelled.y, unlabelled, blocks, stranger)
-    usual, features = Day.of(measures, blocks)
+    if len(set(sessions)) < 2 or len(set(y)) < 2:
+        return centre_person(measures, y, unlabelled, prior, stranger)
+    check_same_unit(unlabelled, measures, "the labelled ones")
+    usual, features = Day.of(measures, prior.blocks, in_usual_mix(y, prior.mix))
     for session in np.unique(sessions):
         own = sessions == session
         part = [measure[own] for measure in measures]
         # A session of one class would lose that class to its own centre.
-        day = usual.followed_by(part) if len(set(labelled.y[own])) > 1 else usual
+        day = (
+            usual.followed_by(part, in_usual_mix(y[own], prior.mix))
+            if len(set(y[own])) > 1
+            else usual
+        )
         features[own] = day.features(part)
     return day.followed_by(unlabelled), features
 

@@ -16,6 +16,8 @@ SHRINKAGE = 0.1
 LEVEL_WEIGHT = 0.5
 # A trial is left out of a centre if a channel has this many times its upper quartile's power.
 ARTEFACT = 5
+# Trials this many times larger or smaller than others are in another unit.
+ANOTHER_UNIT = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,12 +39,14 @@ class Day:
     blocks: list[int]
 
     @classmethod
-    def of(cls, measures: Measures, blocks: list[int]) -> tuple[Self, np.ndarray]:
-        """The day of these trials, and their features."""
-        clean = _clean(_channel_power(measures))
-        centres = [Centre.of(measure[clean]) for measure in measures]
+    def of(
+        cls, measures: Measures, blocks: list[int], weights: np.ndarray | None = None
+    ) -> tuple[Self, np.ndarray]:
+        """The day of these trials, each counted by its weight, and their features."""
+        weights = _clean(_channel_power(measures)) * (1.0 if weights is None else weights)
+        centres = [Centre.of(measure, sample_weight=weights) for measure in measures]
         logarithms = _logarithms(measures, centres)
-        offset = logarithms[clean].mean(axis=0)
+        offset = np.average(logarithms, axis=0, weights=weights)
         return cls(centres, offset, blocks), _limited(logarithms - offset, blocks)
 
     @classmethod
@@ -53,26 +57,47 @@ class Day:
         offset = np.mean([day.offset for day in days], axis=0)
         return cls(centres, offset, days[0].blocks)
 
-    def followed_by(self, measures: Measures) -> Self:
+    def followed_by(self, measures: Measures, weights: np.ndarray | None = None) -> Self:
         """The day of some new trials, among which this day counts as more trials."""
         usual = [centre.mean[None] for centre in self.centres]
         power = np.vstack([_channel_power(measures), *[_channel_power(usual)] * EARLIER_TRIALS])
         clean = _clean(power)[:-EARLIER_TRIALS]
-        if not (n := clean.sum()):
+        weights = clean * (1.0 if weights is None else weights)
+        if not (n := weights.sum()):
             return self
-        measures = [measure[clean] for measure in measures]
         # One trial shows more of its class than of its day, and once today is well measured, any
         # trace of a very different day does harm. So the two days weigh the same at five trials.
         worth = EARLIER_TRIALS**2 / n
         pairs = zip(measures, self.centres, strict=True)
-        centres = [Centre.of(measure, earlier, earlier_trials=worth) for measure, earlier in pairs]
+        centres = [
+            Centre.of(measure, earlier, earlier_trials=worth, sample_weight=weights)
+            for measure, earlier in pairs
+        ]
         before = self.offset + _logarithms(usual, centres)[0]
-        offset = (_logarithms(measures, centres).sum(axis=0) + worth * before) / (n + worth)
+        offset = (weights @ _logarithms(measures, centres) + worth * before) / (n + worth)
         return replace(self, centres=centres, offset=offset)
 
     def features(self, measures: Measures) -> np.ndarray:
         """How each trial departs from the day's centre, shape (trials, features)."""
         return _limited(_logarithms(measures, self.centres) - self.offset, self.blocks)
+
+    def checked(self, measures: Measures) -> Measures:
+        """`measures`, unless they are in another unit than this day's trials."""
+        check_same_unit(measures, [self.centres[0].mean[None]], "those that the decoder knows")
+        return measures
+
+
+def check_same_unit(measures: Measures, others: Measures, named: str) -> None:
+    """Refuse trials whose size says that they are not in the unit of those that are `named`."""
+    if len(measures[0]) and len(others[0]):
+        own, usual = (
+            np.median(_channel_power(each[:1]).sum(axis=1)) for each in (measures, others)
+        )
+        if not 1 / ANOTHER_UNIT < (ratio := np.sqrt(own / usual)) < ANOTHER_UNIT:
+            raise ValueError(
+                f"These trials are {ratio:.0e} times the size of {named}. Arrays must be in µV; "
+                "MNE's get_data gives volts."
+            )
 
 
 def _channel_power(measures: Measures) -> np.ndarray:

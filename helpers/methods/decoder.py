@@ -41,6 +41,10 @@ class Reader:
         """Measure some trials. None, or an empty sequence, is no trials."""
         if hasattr(X, "event_id"):  # MNE Epochs, told without importing MNE
             X = Trials.from_epochs(X)
+        if hasattr(X, "annotations"):
+            raise TypeError(
+                "This is a continuous recording. Cut it into Epochs, or see read_trials."
+            )
         if isinstance(X, Trials):
             X = self._in_band(X)
             picks = np.array(channel_indices(X.ch_names, self.reading.channels))
@@ -116,6 +120,7 @@ class Decoder(ClassifierMixin, BaseEstimator):
 
         It keeps what the labels taught, and leaves this decoder as it is. The old centre counts as
         25 / n more trials beside n new ones, so a single trial barely moves it and twenty replace it.
+        As a day goes on, pass all its trials so far to yesterday's decoder, not one at a time.
         """
         return replace(self, day=self.day.followed_by(self._measure(X)))
 
@@ -129,16 +134,7 @@ class Decoder(ClassifierMixin, BaseEstimator):
         return self.day.features(self._measure(X)) @ self.coef.T + self.intercept
 
     def _measure(self, X: Any) -> Measures:
-        measures = self.reader.measure(X)
-        sizes = np.sqrt(
-            np.einsum("tbcc->t", measures[0]) / np.einsum("bcc->", self.day.centres[0].mean)
-        )
-        if len(odd := np.flatnonzero((sizes < 1e-4) | (sizes > 1e4))):
-            raise ValueError(
-                f"Trial {odd[0]} is {sizes[odd[0]]:.0e} times the size of those that the decoder "
-                "was centred on. Arrays must be in µV; MNE's get_data gives volts."
-            )
-        return measures
+        return self.day.checked(self.reader.measure(X))
 
     def __sklearn_is_fitted__(self) -> bool:
         return True

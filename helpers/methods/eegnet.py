@@ -43,12 +43,16 @@ def _checked(module: FastEEGNet, X: np.ndarray, y: np.ndarray | None = None) -> 
         raise ValueError("X holds NaN or infinite values; drop or repair those trials first.")
     if y is not None and len(y) != len(X):
         raise ValueError(f"X has {len(X)} trials, but y has {len(y)} labels.")
-    if y is not None and not set(np.unique(y).tolist()) <= set(range(module.n_outputs)):
+    _check_labels(y, module.n_outputs)
+    return X
+
+
+def _check_labels(y: Any, n_classes: int) -> None:
+    if y is not None and not set(np.unique(y).tolist()) <= set(range(n_classes)):
         raise ValueError(
-            f"y must hold class numbers from 0 to {module.n_outputs - 1}, got "
+            f"y must hold class numbers from 0 to {n_classes - 1}, got "
             f"{np.unique(y).tolist()}. For more classes, set n_classes."
         )
-    return X
 
 
 def batch_norms(module: nn.Module) -> list[nn.BatchNorm2d]:
@@ -119,6 +123,10 @@ class SeededEEGClassifier(EEGClassifier):
         if self.optimizer is torch.optim.Adam and not {"foreach", "differentiable"} & set(kwargs):
             kwargs.setdefault("fused", True)
         return args, kwargs
+
+    def fit(self, X: Any, y: Any = None, **fit_params: Any) -> Any:
+        _check_labels(y, self.module__n_outputs)  # before braindecode's bare assertion
+        return super().fit(X, y, **fit_params)
 
     def partial_fit(self, X: Any, y: Any = None, classes: Any = None, **fit_params: Any) -> Any:
         if self.initialized_:  # or braindecode would rebuild the module, and lose its weights

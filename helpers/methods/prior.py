@@ -1,6 +1,6 @@
 """Other people give a Gaussian prior on a linear decoder's weights, and new labels update it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -43,15 +43,12 @@ class Lender:
         y: np.ndarray,
         n_classes: int,
         blocks: list[int],
-        mirrored: Callable[[np.ndarray], np.ndarray] | None = None,
     ) -> Self:
-        """Fit each block by itself, to the trials and to any mirror images of them."""
+        """Fit each block by itself."""
         targets, shares = _targets(y, n_classes), _balanced(y, np.ones(len(y)))
         root = np.sqrt(shares)[:, None]
         F, T = root * (features - shares @ features / len(y)), root * targets
         weights = np.vstack([_ridge(block, T) for block in _split(F, blocks, axis=1)])
-        if mirrored is not None:
-            weights = (weights + mirrored(weights)) / 2
         return cls(features, targets, shares / len(y), weights, _alignment(F, T, blocks))
 
 
@@ -68,6 +65,8 @@ class Prior:
         The first row over the second is how well a block tells classes apart within a person.
     noise : float
         The share of the labels' variance that `weights` leave unexplained in a new person.
+    mix : ndarray, shape (classes,)
+        Each class's usual share of a day's trials.
     """
 
     blocks: list[int]
@@ -75,12 +74,14 @@ class Prior:
     intercept: np.ndarray
     alignment: np.ndarray
     noise: float
+    mix: np.ndarray
 
     @classmethod
     def blank(cls, blocks: list[int], n_classes: int) -> Self:
         """The prior of someone who has met nobody."""
         weights = np.zeros((sum(blocks), n_classes))
-        return cls(blocks, weights, np.zeros(n_classes), np.zeros((2, len(blocks))), 1.0)
+        even = np.full(n_classes, 1 / n_classes)
+        return cls(blocks, weights, np.zeros(n_classes), np.zeros((2, len(blocks))), 1.0, even)
 
     @classmethod
     def of(cls, lenders: Sequence[Lender], blocks: list[int]) -> Self:
@@ -90,8 +91,12 @@ class Prior:
             total += lender.weights
         alignment = np.sum([lender.alignment for lender in lenders], axis=0)
         alignment *= BLOCK_LABELS**2 / sum(len(lender.targets) ** 2 for lender in lenders)
+        labels = np.concatenate([lender.targets.argmax(axis=1) for lender in lenders])
+        mix = (1 + np.bincount(labels, minlength=total.shape[1])) / len(labels)
         if len(lenders) == 1:  # nobody can be left out, so expect half of what they show
-            return cls(blocks, total / (2 * len(blocks)), np.zeros(total.shape[1]), alignment, 1.0)
+            return cls(
+                blocks, total / (2 * len(blocks)), np.zeros(total.shape[1]), alignment, 1.0, mix
+            )
 
         scores, targets, middles = [], [], []
         for held in lenders[:: -(-len(lenders) // JUDGES)]:
@@ -108,7 +113,7 @@ class Prior:
         gains = nnls(np.vstack([S, penalty]), np.append(T, np.zeros(len(blocks))))[0] + 1e-3
         weights = total / len(lenders) * np.repeat(gains, blocks)[:, None]
         noise = np.sum((T - S @ gains) ** 2) / np.sum(T**2)
-        return cls(blocks, weights, -np.mean(middles, axis=0) @ gains, alignment, float(noise))
+        return cls(blocks, weights, -np.mean(middles, axis=0) @ gains, alignment, float(noise), mix)
 
     def widened(self, blocks: list[int]) -> Self:
         """The same prior for more blocks, the last of which the lenders did not have."""

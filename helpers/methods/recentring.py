@@ -43,6 +43,7 @@ class Centre:
         earlier: "Centre | None" = None,
         metric: str = "euclid",
         earlier_trials: float = EARLIER_TRIALS,
+        sample_weight: np.ndarray | None = None,
     ) -> Self:
         """The centre of some trials, whatever their classes.
 
@@ -55,12 +56,13 @@ class Centre:
         metric : str
             pyRiemann's name for the mean, such as ``"euclid"`` or ``"riemann"``.
         earlier_trials : float
+        sample_weight : ndarray, shape (trials,), optional
 
         Returns
         -------
         Centre
         """
-        weights = np.ones(len(covs))
+        weights = np.ones(len(covs)) if sample_weight is None else sample_weight
         if earlier is not None:
             covs = np.concatenate([covs, earlier.mean[None]])
             weights = np.append(weights, earlier_trials)

@@ -136,6 +136,11 @@ class Pool:
         found: np.ndarray | None
         if self._has_head:
             found = self._features
+        elif isinstance(self.decoder, Wrapper):
+            inner = Pool(
+                self.decoder.decoder, self.X[self.labelled], self.y, self.X[self.unlabelled]
+            )
+            found = inner.features(known, y)
         elif type(self.decoder) is Pipeline and len(self.decoder) > 1:
             found = self._label_free_features
             found = self.fit(known, y)[:-1].transform(self.X) if found is None else found

@@ -71,7 +71,7 @@ def learning_curve(
 ) -> Axes:
     """Scores against the budget, or another column `x`, with a line for each value of `hue`."""
     scores = scores_by(results, hue, x, scoring=scoring)
-    ax = _curves({key: (own, estimate(own, (0, 1))) for key, own in scores.items()}, ax, x)
+    ax = _curves({key: (own, estimate(own, (0, 1))) for key, own in scores.items()}, scores, ax, x)
     ax.set_ylabel(_mark_chance(ax, [*scores.values()]))
     legend_beside(ax)
     return ax
@@ -94,7 +94,7 @@ def differences(
     check_baseline(table, baseline)
     scores = scores_by(table, "method", x, scoring=scoring)
     found = {key: against(scores, key[0], baseline, key[1]) for key in scores if key[0] != baseline}
-    ax = _curves({key: _points(*summary) for key, (_, *summary) in found.items()}, ax, x)
+    ax = _curves({key: _points(*summary) for key, (_, *summary) in found.items()}, scores, ax, x)
     alone = {step for (_, step), (rival, *_) in found.items() if rival == CHANCE}
     steps = in_order(step for _, step in found)
     ax.set_xticklabels([f"{step}\n(against chance)" if step in alone else step for step in steps])
@@ -151,9 +151,13 @@ def _rows(summaries: Mapping[Any, Summary], ax: Axes | None, colour: Any) -> Axe
     return ax
 
 
-def _curves(summaries: Mapping[Any, Summary], ax: Axes | None, x: str) -> Axes:
+def _curves(
+    summaries: Mapping[Any, Summary], among: Mapping[Any, Any], ax: Axes | None, x: str
+) -> Axes:
+    """Lines for keys (name, step). Colours are dealt `among` all keys, so that plots agree."""
     ax = ax or plt.subplots()[1]
-    steps, palette = in_order(key[1] for key in summaries), colours(key[0] for key in summaries)
+    steps, dealt = in_order(key[1] for key in summaries), colours(key[0] for key in among)
+    palette = {name: dealt[name] for name, _ in summaries}
     for k, (name, colour) in enumerate(palette.items()):
         shift = 0.5 * (k - (len(palette) - 1) / 2) / len(palette)
         own = {n + shift: summaries[name, s] for n, s in enumerate(steps) if (name, s) in summaries}

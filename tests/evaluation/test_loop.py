@@ -256,8 +256,34 @@ def test_who_lends_to_whom():
     }
     one, three = (lenders_of(six, n_sources=n)[0] for n in (1, 3))
     assert all(set(one[k]) < set(three[k]) and k not in three[k] for k in range(6))
-    abroad = replace(NUMBERED.pick(six.ch_names[::-1]), source="another laboratory")
+    alike = replace(NUMBERED, X=NUMBERED.X + 1000).pick(six.ch_names[::-1])
+    abroad = replace(alike, source="another laboratory")
     assert lenders_of(six, sources=abroad, subjects=[1]) == ({1: [1, 2, 3]}, False)
-    assert lenders_of(six, sources=NUMBERED, subjects=[1]) == ({1: [2, 3]}, True)
+    assert lenders_of(six, sources=alike, subjects=[1]) == ({1: [2, 3]}, True)
+    with pytest.raises(ValueError, match="has the trials of subject 1"):
+        helpers.evaluate(METHODS, SMALL, sources=replace(SMALL, source="a copy"))
     with pytest.raises(ValueError, match="only 5 people can lend"):
         lenders_of(six, n_sources=6)
+
+
+def test_a_borrower_inside_a_search_is_pretrained_on_the_others_alone():
+    def scores(inner):
+        search = GridSearchCV(inner, {"mirror": [True]}, cv=2)
+        return helpers.evaluate({"m": search}, SMALL, [3])
+
+    plain = helpers.BorrowedTangentSpace(recentre=False)
+    fresh, spoilt = scores(plain), scores(clone(plain).pretrain(SMALL))
+    pd.testing.assert_frame_equal(untimed(fresh), untimed(spoilt))
+    direct = helpers.evaluate({"m": plain}, SMALL, [3])
+    assert fresh["borrows"].all() and fresh["roc_auc"].equals(direct["roc_auc"])
+    with pytest.raises(TypeError, match="first step"):
+        helpers.evaluate({"m": make_pipeline(FunctionTransformer(), plain)}, SMALL)
+
+
+def test_margins_between_pairs_of_classes_give_no_auc():
+    three = replace(SMALL, y=np.arange(135) % 3, classes="abc")
+    methods = {
+        shape: make_pipeline(POWER, SVC(decision_function_shape=shape)) for shape in ("ovo", "ovr")
+    }
+    results = helpers.evaluate(methods, three)
+    assert results["roc_auc"].isna().equals(results["method"] == "ovo")

@@ -82,6 +82,9 @@ def test_scikit_learn_splitters(splitter):
     expected = cross_val_score(DECODER, PERSON.X, PERSON.y, **options)
     results = helpers.evaluate({"m": DECODER}, DAYS, protocol=splitter, subjects=[1])
     np.testing.assert_allclose(results["balanced_accuracy"], expected)
+    distinct = set().union(*(test for _, test in splitter.split(PERSON.X, PERSON.y, groups)))
+    assert helpers.per_person(results)["n_test"].item() == pytest.approx(len(distinct))
+    assert set(results["protocol"]) == {type(splitter).__name__}
 
 
 @pytest.mark.parametrize(

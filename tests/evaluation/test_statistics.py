@@ -156,10 +156,10 @@ def results(simulated):
 
 
 @pytest.mark.parametrize("index", [True, False])
-@pytest.mark.parametrize("keep_default_na", [True, False])
-def test_results_survive_a_csv_file(results, index, keep_default_na):
+@pytest.mark.parametrize("options", [{}, {"keep_default_na": False}, {"dtype": {"borrows": str}}])
+def test_results_survive_a_csv_file(results, index, options):
     text = io.StringIO(results.to_csv(index=index))
-    again = pd.read_csv(text, keep_default_na=keep_default_na)
+    again = pd.read_csv(text, **options)
     pd.testing.assert_frame_equal(helpers.compare(again, "1"), helpers.compare(results, "1"))
     pd.testing.assert_frame_equal(helpers.per_person(again), helpers.per_person(results))
     assert say.difference(again, "Lent", "1", 5) == say.difference(results, "Lent", "1", 5)

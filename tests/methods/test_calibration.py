@@ -2,6 +2,7 @@ import re
 import subprocess
 import sys
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -11,7 +12,16 @@ from scipy.signal import resample_poly
 from sklearn.metrics import balanced_accuracy_score
 
 import helpers
-from tests.methods.rhythm_tasks import alpha, blink, each_new_person, flicker, task, theta
+from tests.methods.rhythm_tasks import (
+    alpha,
+    at,
+    blink,
+    each_new_person,
+    flicker,
+    rhythm,
+    task,
+    theta,
+)
 
 EVERYONE = helpers.simulate(5, effect=4, seed=3, trials_per_run=25)
 NEW = EVERYONE.metadata.groupby("subject")["skill"].first().idxmax()
@@ -55,6 +65,44 @@ def test_other_rhythms_more_classes_and_unequal_ones(effect, counts):
     trials = task(effect, counts)
     none, many = mean_score(trials, 0), mean_score(trials, 40)
     assert none > 0.85 and many > none - 0.03
+
+
+def test_theta_is_read_although_it_is_strongest_on_the_forehead():
+    def forehead(rng, y):
+        reach = at("Fp1", "Fp2") + 0.7 * at("Fz")
+        return reach * rhythm(rng, len(y), (5, 7)) * (0.5 + 3.5 * y)
+
+    assert mean_score(task(forehead), 0) > 0.8
+
+
+def test_the_others_refute_the_mirror_where_left_and_right_are_flicker_rates():
+    trials = task(flicker)
+    assert mean_score(replace(trials, classes=["left", "right"]), 0) == mean_score(trials, 0) > 0.85
+
+
+def test_others_who_recorded_one_class_a_session_still_teach():
+    def apart(others):
+        return replace(others, metadata=others.metadata.assign(session=others.y))
+
+    assert mean_score(task(theta), 0, apart) > 0.85
+
+
+def test_lopsided_labels_do_not_pull_the_centre():
+    found = []
+    for others, new in each_new_person(task(alpha, (45, 45))):
+        first, second = (np.flatnonzero(new.y[:50] == k) for k in (0, 1))
+        decoders = [helpers.calibrate(others, new[np.r_[first[:n], second[:2]]]) for n in (2, 18)]
+        found.append([decoder.score(new[50:], new.y[50:]) for decoder in decoders])
+    even, lopsided = np.mean(found, axis=0)
+    assert lopsided > even - 0.02
+
+
+@pytest.mark.parametrize("factor", [1e-6, 1e-3, 1e3])
+def test_arrays_in_another_unit_are_refused(decoder, factor):
+    wrong = factor * PERSON.X[10:30]
+    for call in decoder.predict, decoder.recentre, partial(helpers.calibrate, OTHERS, PERSON[:10]):
+        with pytest.raises(ValueError, match="must be in µV"):
+            call(wrong)
 
 
 def test_blinks_in_one_class_are_not_read():

@@ -180,3 +180,9 @@ def test_a_callback_sees_trials_in_its_batches():
 
     build_eegnet(6, 128, epochs=1, callbacks=[Watch()]).fit(*trials(40))
     assert seen == [(32, 6, 128), (8, 6, 128)]
+
+
+@pytest.mark.parametrize("y", [[1, 2, 1, 2], [0, 1, 2, 0]])
+def test_labels_that_are_not_class_numbers_are_named(y):
+    with pytest.raises(ValueError, match="class numbers from 0 to 1"):
+        build_eegnet(3, 128).fit(np.ones((4, 3, 128), np.float32), np.array(y))

@@ -55,4 +55,5 @@ def test_the_plot_of_differences_draws_the_table(simulated):
         "2",
         "all",
     ]
+    assert ax.lines[0].get_color() == helpers.colours(methods)["$Lent"]
     ax.figure.canvas.draw()
