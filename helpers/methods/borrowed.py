@@ -14,6 +14,7 @@ from helpers.methods.borrowing import (
     centre_person,
     held_band,
     learn_prior,
+    level_lopsided,
     without_eye_bands,
 )
 from helpers.methods.day import Day
@@ -136,6 +137,8 @@ class BorrowedTangentSpace(Borrower):
         else:
             features = day.features(labelled)
         self.head_ = PriorRegression(prior, labels).fit(features, y, sample_weight)
+        if self.recentre and sample_weight is None:
+            level_lopsided(self.head_, features, y, 0 if unlabelled is None else len(unlabelled))
         self.reader_, self.day_, self.classes_ = reader, day, self.head_.classes_
         self.features_ = features
         return self

@@ -5,12 +5,14 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from sklearn.base import clone
+from sklearn.model_selection import StratifiedKFold
 
 from helpers.data.channels import channel_indices, channel_key, region
 from helpers.data.trials import Span, Trials
 from helpers.methods.borrower import Source
 from helpers.methods.day import Day, check_same_unit
-from helpers.methods.prior import Lender, Prior
+from helpers.methods.prior import Lender, Prior, PriorRegression
 from helpers.methods.rhythms import Measures, Reading
 
 #: Blinks and glances have most of their power below this many Hz.
@@ -180,6 +182,27 @@ def in_usual_mix(y: np.ndarray, mix: np.ndarray) -> np.ndarray:
     if not len(y) or weights.max() < LOPSIDED * weights.min():
         return np.ones(len(y))
     return weights / weights.mean()
+
+
+def level_lopsided(
+    head: PriorRegression, features: np.ndarray, y: np.ndarray, n_unlabelled: int
+) -> None:
+    """Move a fitted head's intercept, if lopsided labels gave both the centre and the weights.
+
+    The noise of the rare class is then in both, and tips new trials toward the common one. Trials
+    that are held out of both show by how much.
+    """
+    positions = np.array([head.classes.tolist().index(label) for label in y.tolist()], int)
+    weights = in_usual_mix(positions, head.prior.mix)
+    fewest = np.bincount(positions, minlength=len(head.classes)).min()
+    if n_unlabelled >= len(y) or fewest < 2 or (weights == 1).all():
+        return
+    scores = np.empty((len(y), len(head.classes)))
+    for kept, held in StratifiedKFold(min(fewest, 5)).split(features, y):
+        centred = features - np.average(features[kept], axis=0, weights=weights[kept])
+        fitted = clone(head).fit(centred[kept], y[kept])
+        scores[held] = centred[held] @ fitted.coef_.T + fitted.intercept_
+    head.intercept_ -= np.mean([scores[y == label].mean(axis=0) for label in head.classes_], axis=0)
 
 
 def _gap(first: np.ndarray, second: np.ndarray) -> float:

@@ -16,6 +16,7 @@ from helpers.methods.borrowing import (
     held_band,
     in_usual_mix,
     learn_prior,
+    level_lopsided,
     without_eye_bands,
 )
 from helpers.methods.day import Day, check_same_unit
@@ -37,7 +38,7 @@ def calibrate(others: Trials, labelled: Trials, unlabelled: Any = None) -> Decod
         band and length may differ.
     unlabelled : ndarray of shape (trials, channels, times), Trials or Epochs, optional
         Trials of the day on which the decoder will be used, with the classes in their usual mix.
-        An array has the channels and rate of `labelled`.
+        An array has the channels and rate of `labelled`. Of several sessions, the last is used.
 
     Returns
     -------
@@ -64,6 +65,9 @@ def calibrate(others: Trials, labelled: Trials, unlabelled: Any = None) -> Decod
         raise ValueError(f"others has the classes {others.classes}, labelled {labelled.classes}.")
     if len(labelled.subjects) > 1:
         raise ValueError(f"labelled must hold one person, got the subjects {labelled.subjects}.")
+    if isinstance(unlabelled, Trials) and len(unlabelled):
+        days = unlabelled.groups("subject", "session")
+        unlabelled = unlabelled[days == days[-1]]
     sources = as_sources(others)
     bands = without_eye_bands(octaves(*held_band(others, labelled)), sources)
     shared, own = _shared_and_own(away_from_eyes(labelled.ch_names), others.ch_names)
@@ -79,6 +83,7 @@ def calibrate(others: Trials, labelled: Trials, unlabelled: Any = None) -> Decod
     measures = reader.measure(labelled), reader.measure(unlabelled)
     day, features = _centre_days(*measures, y, sessions, prior, stranger)
     head = PriorRegression(prior, labels).fit(features, labelled.y)
+    level_lopsided(head, features, labelled.y, len(measures[1][0]))
     return Decoder(reader, day, head.coef_, head.intercept_, tuple(map(str, labelled.classes)))
 
 

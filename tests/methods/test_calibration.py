@@ -97,6 +97,15 @@ def test_lopsided_labels_do_not_pull_the_centre():
     assert lopsided > even - 0.02
 
 
+def test_lopsided_labels_of_real_people_favour_neither_class(grasp):
+    shares = []
+    for others, new in each_new_person(grasp[grasp.metadata["subject"] < 6]):
+        rest, grasps = (np.flatnonzero(new.y[:80] == k) for k in (0, 1))
+        decoder = helpers.calibrate(others, new[np.sort(np.r_[rest[:25], grasps[:3]])])
+        shares.append(decoder.predict(new[80:]).mean())
+    assert 0.25 < np.mean(shares) < 0.75
+
+
 @pytest.mark.parametrize("factor", [1e-6, 1e-3, 1e3])
 def test_arrays_in_another_unit_are_refused(decoder, factor):
     wrong = factor * PERSON.X[10:30]
