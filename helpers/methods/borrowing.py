@@ -59,7 +59,7 @@ def without_eye_bands(bands: tuple[Span, ...], sources: Sequence[Source]) -> tup
     if layout.ch_names[peak := int(found.argmax())] in away_from_eyes(layout.ch_names):
         return bands
     slower = max(1.0, held_band(layout)[0]), bands[0][0] - 1
-    is_rhythm = slower[0] < slower[1] and strength(slower)[peak] < found[peak] / 2
+    is_rhythm = slower[0] < slower[1] and strength(slower).max() < found[peak] / 2
     return bands if is_rhythm else bands[1:]
 
 

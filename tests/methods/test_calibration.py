@@ -294,3 +294,9 @@ def test_real_grasps_gain_from_other_people(grasp):
     results = helpers.evaluate(methods, grasp, [5], n_jobs=1)
     ours, own = (helpers.person_scores(results, name, 5) for name in methods)
     assert helpers.paired_difference(ours, own).low > 0 and ours.mean() > 0.75
+
+
+def test_real_glances_keep_the_slowest_band_out(recordings):
+    trials = helpers.load_physionet(range(1, 21), band=None).pick(["F7", "F8", "FT7", "C3", "C4"])
+    decoder = helpers.calibrate(trials[45:], trials[:10])
+    assert decoder.reader.reading.bands[0] == (8, 16)
