@@ -1,7 +1,6 @@
 # ---
 # jupyter:
 #   jupytext:
-#     formats: ipynb,py:percent
 #     notebook_metadata_filter: kernelspec,-jupytext.text_representation.jupytext_version
 #     text_representation:
 #       extension: .py
@@ -16,9 +15,9 @@
 # %% [markdown]
 # # 9. Does the borrowed-features recipe work outside EEG?
 #
-# **25 minutes, optional.** It assumes lesson 4's recipe: take a network that was trained on other
-# data, freeze it, and fit a small classifier to its features. It needs the `text` extra and a 91 MB
-# model.
+# **90 minutes.** This lesson is optional. It assumes lesson 4's recipe: take a network that was trained
+# on other data, freeze it, and fit a small classifier to its features. It needs the `text` extra
+# (`make text`) and downloads a 91 MB model.
 #
 # Our EEG network was pretrained on a few hundred trials. A *sentence encoder* has been trained on
 # vastly more text. Here we see what the same recipe is worth when there is that much to borrow.
@@ -26,15 +25,8 @@
 # After this lesson you can:
 #
 # - turn sentences into features with a frozen encoder, and classify them from few labels or none;
-# - say why clusters in a two-dimensional map are no evidence.
-#
-# ## The sentences
-#
-# The task is to sort everyday remarks into four families of complaint, which overlap as they do in
-# life: a sleepless night may come from worry, and end in tears.
-#
-# > **These sentences are model-written and model-labelled.** No person said them, and neither they
-# > nor any classifier in this lesson is of diagnostic use.
+# - say why clusters in a two-dimensional map are no proof;
+# - let a classifier answer "none of these".
 
 # %% tags=["colab"]
 # On Colab this installs the course, keeping Colab's NumPy and torch. Elsewhere it does nothing.
@@ -53,6 +45,15 @@ if "google.colab" in sys.modules:
     pip = subprocess.run([sys.executable, "-m", "pip", "install", *wanted], capture_output=True)
     assert pip.returncode == 0, pip.stderr.decode()
 
+# %% [markdown]
+# ## Part 1: Embeddings and maps (45 minutes)
+#
+# The task is to sort remarks into four *families* of complaint. Some have a *plain* wording, which
+# names the trouble. Others are *oblique*, and only tell a story about it. A few fit no family.
+#
+# > **These sentences are model-written and model-labelled.** No person said them, and neither they
+# > nor any classifier in this lesson is of diagnostic use. The plain ones were written to be easy.
+
 # %%
 import matplotlib.pyplot as plt
 import numpy as np
@@ -61,39 +62,78 @@ import seaborn as sns
 
 import helpers
 from helpers import plots, say
-from helpers.course.text import encoder_folder, load_sentences
-from helpers.evaluation.statistics import chance_band
+from helpers.course import text
 from helpers.exercises import lesson09 as exercises
-from helpers.presentation.style import use_style
 
-use_style()
-SOURCE = "model-written, model-labelled sentences"
-table = load_sentences()
-sentences, y = table["sentence"].to_numpy(object), table["family"].to_numpy(object)
+text.start_lesson()
+SOURCE = "model-written and model-labelled sentences"
+table = text.load_sentences()
 pd.set_option("display.max_colwidth", 90)
-table.groupby("family").head(2)
+table.groupby(["wording", "family"]).head(1)
 
 # %% [markdown]
-# ## Two kinds of features
-#
-# *TF-IDF* counts the words of a sentence, and gives rare words more weight. It knows nothing but the
-# sentences that it is fitted to. An *embedding* is the list of numbers that a pretrained encoder gives
-# a sentence; sentences of like meaning get like numbers. The encoder treats each sentence alone and
-# learns nothing from ours, so we can embed them all once, before any split.
+# An *embedding* is the list of numbers that a pretrained encoder gives a sentence. This encoder was
+# trained to give like numbers to sentences of like meaning. It treats each sentence alone and learns
+# nothing from ours, so we can embed them all once, before any split.
 
 # %%
 from sentence_transformers import SentenceTransformer
-from transformers.utils.logging import disable_progress_bar
 
-disable_progress_bar()
-encoder = SentenceTransformer(str(encoder_folder()), trust_remote_code=False)
+encoder = SentenceTransformer(str(text.encoder_folder()), trust_remote_code=False)
+sentences, y = table["sentence"].to_numpy(object), table["family"].to_numpy(object)
 embeddings = encoder.encode(list(sentences), normalize_embeddings=True)
+plain, oblique, unrelated = (
+    np.flatnonzero(table["wording"] == wording) for wording in ("plain", "oblique", "unrelated")
+)
 embeddings.shape
 
 # %% [markdown]
+# Two embeddings are alike if they point the same way. That is their *cosine similarity*:
+#
+# $$\cos(a, b) = \frac{a^\top b}{\lVert a \rVert \, \lVert b \rVert}.$$
+#
+# Ours have length 1 already, so a matrix product compares every pair. Beside it we draw a map:
+# *t-SNE* places the sentences on a plane so that near neighbours stay near. Neither sees a label.
+#
+# **Predict:** will the four families of plain sentences separate by themselves?
+
+# %%
+from sklearn.manifold import TSNE
+
+
+def tsne(perplexity=15):  # perplexity: roughly, how many neighbours count as near
+    return TSNE(perplexity=perplexity, metric="cosine", random_state=0)
+
+
+def draw_map(ax, points, title, legend=False):
+    sns.scatterplot(
+        x=points[:, 0], y=points[:, 1], hue=y[plain], style=y[plain], legend=legend, ax=ax
+    )
+    ax.set(title=title, xticks=[], yticks=[])
+    if legend:
+        plots.legend_beside(ax)
+
+
+# %%
+families = pd.unique(y[plain])
+similarity = embeddings[plain] @ embeddings[plain].T
+middles = [np.flatnonzero(y[plain] == family).mean() for family in families]
+
+fig, (left, right) = plt.subplots(1, 2, figsize=(10, 3.9))
+fig.colorbar(left.imshow(similarity, vmin=0.1, vmax=0.6, cmap="Blues"), extend="both")
+left.set(xticks=middles, xticklabels=families, yticks=middles, yticklabels=families)
+left.set_title("Cosine similarity of every pair")
+plain_map = tsne().fit_transform(embeddings[plain])
+draw_map(right, plain_map, "t-SNE map, coloured afterwards", legend=True)
+helpers.show(fig, SOURCE, alt="Four dark blocks of similar sentences, and four groups on a map.")
+
+# %% [markdown]
+# Sentences of one family are more alike than those of two, and on the map most lie beside their own
+# kind. Nobody told the encoder about our families: it brought that from its pretraining.
+#
 # ### Exercise 1: how alike are two sentences?
 #
-# The *cosine similarity* of two vectors is their dot product after each is scaled to length 1.
+# Write the equation for vectors of any length.
 
 
 # %%
@@ -105,71 +145,58 @@ def cosine_similarity(A, B):
 exercises.COSINE_SIMILARITY.check(cosine_similarity)
 
 # %% [markdown]
-# ## A map, and why it proves nothing
+# ### Why a map is no proof
 #
-# UMAP places each sentence on a plane so that its nearest neighbours stay near. On the left are our
-# embeddings. In the middle is pure noise of the same shape. On the right is the same noise, mapped
-# with the labels passed to `fit_transform`, as happens easily inside a pipeline.
+# Here is that map again, beside two of pure noise. For the last, the noise first passes through linear
+# discriminant analysis (LDA), which finds the directions that best part the labels. In a pipeline,
+# such a step is easily overlooked.
 #
-# **Predict:** which will show the cleanest clusters? (UMAP compiles itself first, which can take a
-# minute.)
+# **Predict:** which will show the cleanest clusters?
 
 # %%
-from tqdm.auto import tqdm
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-noise = np.random.default_rng(0).standard_normal(embeddings.shape)
-settings = dict(metric="cosine", init="pca", random_state=0, n_jobs=1, compatibility_layout=True)
-with tqdm(total=2, desc="Compiling UMAP", leave=False) as bar:
-    from umap import UMAP
-
-    bar.update()
-    UMAP(**settings).fit(noise)
-
-
-# %%
-def make_maps(neighbours):
-    umap = UMAP(n_neighbors=neighbours, **settings)
-    return {
-        "Embeddings": umap.fit_transform(embeddings),
-        "Noise": umap.fit_transform(noise),
-        "Noise, given the labels": umap.fit_transform(noise, pd.factorize(y)[0]),
-    }
+noise = np.random.default_rng(0).standard_normal(embeddings[plain].shape)
+lda = LinearDiscriminantAnalysis(solver="eigen", shrinkage=0.5)
+inputs = {
+    "Embeddings": embeddings[plain],
+    "Noise": noise,
+    "Noise, after a step that saw the labels": lda.fit_transform(noise, y[plain]),
+}
 
 
-def draw_maps(neighbours):
-    fig, axes = plt.subplots(1, 3, figsize=(9, 3.2))
-    for ax, (title, points) in zip(axes, make_maps(neighbours).items(), strict=True):
-        sns.scatterplot(
-            x=points[:, 0], y=points[:, 1], hue=y, style=y, legend=ax is axes[-1], ax=ax
-        )
-        ax.set(title=title, xticks=[], yticks=[])
-    plots.legend_beside(axes[-1])
+def draw_maps(perplexity):
+    fig, axes = plt.subplots(1, 3, figsize=(10, 3.2))
+    for ax, (title, X) in zip(axes, inputs.items(), strict=True):
+        draw_map(ax, tsne(perplexity).fit_transform(X), title, legend=ax is axes[-1])
     return fig
 
 
-# %%
-alt = "Three maps. The families separate most cleanly in noise that was mapped with its labels."
-helpers.explore(draw_maps, SOURCE, alt, start={"neighbours": 15}, neighbours=[2, 3, 5, 15, 40])
+alt = "Three maps. The families separate most cleanly in noise that was reduced with its labels."
+helpers.explore(draw_maps, SOURCE, alt, start={"perplexity": 15}, perplexity=[2, 5, 15, 40])
 
 # %% [markdown]
-# The cleanest clusters are made of nothing: that map was told the answer, the leak of lesson 2.
-# **Change it:** with two neighbours, even the unlabelled noise breaks into islands. A map
-# can suggest a question. To answer it we need held-out sentences.
+# The cleanest clusters are made of nothing. That map was told the answer, which is lesson 2's leak, and
+# the picture does not show it. **Change it:** at a perplexity of 2, even the unlabelled noise breaks into
+# islands.
 #
 # ### Exercise 2: read the map
 #
-# A paper shows four clean UMAP clusters, one for each diagnosis. What would convince you that the
-# features tell the diagnoses apart? Answer `"a"` for the same picture from another seed, `"b"` for
-# wide gaps between the clusters, or `"c"` for accuracy on examples that no step was fitted to.
+# A paper shows four clean clusters, one for each diagnosis. What would convince you that the features
+# tell the diagnoses apart?
 
 # %%
 exercises.MAP_EVIDENCE.check(...)
 
 # %% [markdown]
-# ## Few labels
+# **Stopping point.** You have embeddings, and a reason to test them. To resume, select the next cell
+# and choose *Run All Above Selected Cell*.
 #
-# We split the sentences into four parts and hold out each in turn. From the rest we draw a few labels
-# of each family, the same for both kinds of features, and repeat the draw ten times.
+# ## Part 2: Few labels, none, and none of these (45 minutes)
+#
+# The rival is *TF-IDF*, which counts a sentence's words and gives rare ones more weight. It borrows
+# nothing. We hold out each quarter of the sentences in turn. From the rest we draw a few labels of each
+# family, the same for both kinds of features, and repeat the draw five times.
 
 # %%
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -177,31 +204,39 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
 from sklearn.pipeline import make_pipeline
 
+from helpers.progress import progress
+
+BUDGETS = [1, 2, 5, 10, 18]
 methods = {
-    "TF-IDF": (make_pipeline(TfidfVectorizer(), LogisticRegression()), sentences),
     "Embeddings": (LogisticRegression(), embeddings),
+    "TF-IDF": (make_pipeline(TfidfVectorizer(), LogisticRegression()), sentences),
 }
-folds = list(StratifiedKFold(4, shuffle=True, random_state=0).split(sentences, y))
+
+
+def quarters(rows):
+    folds = StratifiedKFold(4, shuffle=True, random_state=0).split(rows, y[rows])
+    return [(rows[pool], rows[test]) for pool, test in folds]
+
 
 # %%
 rows = []
-for draw in tqdm(range(10), desc="Draws", leave=False):
-    for pool, test in folds:
+for pool, test in progress(quarters(plain) + quarters(oblique), "Quarters"):
+    for draw in range(5):
         shuffled = table.iloc[pool].sample(frac=1, random_state=draw)
-        for budget in [1, 2, 5, 10, 18]:
+        for budget in BUDGETS:
             train = shuffled.groupby("family").head(budget).index
             for name, (model, X) in methods.items():
                 correct = model.fit(X[train], y[train]).predict(X[test]) == y[test]
                 rows += [(name, budget, *pair) for pair in zip(test, correct, strict=True)]
-scores = pd.DataFrame(rows, columns=["method", "budget", "sentence", "correct"])
-scores = scores.groupby(["method", "budget", "sentence"], sort=False)["correct"].mean()
+scores = pd.DataFrame(rows, columns=["method", "budget", "row", "correct"])
+scores = scores.pivot_table("correct", "row", ["method", "budget"]).astype(float)
 
 # %% [markdown]
-# ## No labels
-#
 # The encoder can also embed a *description* of each family. Giving each sentence to the nearest
-# description needs no labelled example at all: it is *zero-shot*. These four were written once,
-# before they were scored. Rewording them until the score rises would be tuning on the test set.
+# description needs no labelled example: it is *zero-shot*. These four were written once. Rewording
+# them until the score rises would be tuning on the test set.
+#
+# **Predict:** what will the oblique wording do to each method?
 
 # %%
 descriptions = {
@@ -210,78 +245,117 @@ descriptions = {
     "attention": "I am easily distracted and forgetful, and I cannot concentrate.",
     "sleep": "I cannot fall asleep or stay asleep, and I am sleepy in the day.",
 }
-families = np.array(list(descriptions))
-anchors = encoder.encode(list(descriptions.values()), normalize_embeddings=True)
+anchors = encoder.encode([descriptions[family] for family in families], normalize_embeddings=True)
 zero_shot = pd.Series(families[(embeddings @ anchors.T).argmax(axis=1)] == y, dtype=float)
 
 # %%
-fig, ax = plt.subplots()
-ax.axhspan(*chance_band(len(y), 1 / 4), color="0.93", zorder=0, label="guessing")
-curves = scores.reset_index()
-sns.lineplot(curves, x="budget", y="correct", hue="method", marker="o", seed=0, ax=ax)
-ax.plot(0, zero_shot.mean(), "D", color="black", label="Zero-shot")
-ax.set(xlabel="Labels a class", ylabel="Accuracy", xticks=[0, 1, 2, 5, 10, 18])
-plots.legend_beside(ax)
-helpers.show(fig, SOURCE, alt="Learning curves: embeddings lie above TF-IDF at every budget.")
+wordings = {"Plain": plain, "Oblique": oblique}
+fig, axes = plt.subplots(1, 2, figsize=(9, 3.4), sharey=True)
+for ax, (wording, own) in zip(axes, wordings.items(), strict=True):
+    plots.draw_chance(ax, len(own), 1 / 4)
+    ax.patches[0].set_label("guessing")
+    curves = scores.loc[own].melt()
+    sns.lineplot(curves, x="budget", y="value", hue="method", marker="o", seed=0, ax=ax)
+    ax.plot(0, zero_shot[own].mean(), "D", color="black", label="Descriptions")
+    ax.set(title=wording, xlabel="Labels a class", ylabel="Accuracy", xticks=[0, *BUDGETS])
+axes[0].get_legend().remove()
+plots.legend_beside(axes[1])
+helpers.show(fig, SOURCE, alt="Embeddings lie above TF-IDF, and both fall on oblique sentences.")
 
-at_five = curves[curves["budget"] == 5].pivot(index="sentence", columns="method", values="correct")
-say.result(
-    SOURCE,
-    say.score("Zero-shot", zero_shot, chance=1 / 4, of="sentences"),
-    say.score("Embeddings, 5 labels a class", at_five["Embeddings"], chance=1 / 4, of="sentences"),
-    say.gap(
-        "Embeddings",
-        at_five["Embeddings"],
-        "TF-IDF, 5 labels a class",
-        at_five["TF-IDF"],
-        "sentences",
-    ),
-)
+# %%
+results = []
+for wording, own in wordings.items():
+    embedded, counted = (scores.loc[own, (name, 5)] for name in methods)
+    for name, first in {"embeddings, 5 a class": embedded, "descriptions": zero_shot[own]}.items():
+        results += [say.gap(f"{wording}: {name}", first, "TF-IDF, 5 a class", counted, "sentences")]
+say.result(SOURCE, *results)
 
 # %% [markdown]
-# Word counts stay near guessing. The borrowed features beat them at every budget, and so do the four
-# descriptions alone: knowing what a class *means* is worth many examples of it.
+# The borrowed features beat word counts at every budget, and the four descriptions alone beat word
+# counts with every label. But oblique wording costs the embeddings much of their accuracy. Borrowing
+# pays as far as the encoder's idea of "alike" is the one that your labels need.
 #
-# Two cautions. The intervals are rough, since the sentences share their training sets. And one
-# writer made them all, seldom using the same word twice, which is hard on TF-IDF. Real people's words
-# would be another test.
+# The intervals are rough, since the sentences share their training sets. And a model wrote both the
+# sentences and the descriptions. Real people's words would be another test.
 #
-# ### Exercise 3: from descriptions to examples
+# ### None of these
 #
-# With a few labels, the mean embedding of each family can take the place of its description. These
-# are lesson 8's prototypes.
+# A classifier shares out every sentence among its four families, even one about pizza. To refuse, it
+# needs a measure of *fit*. Take each family's mean embedding $c_k$, lesson 8's *prototype*, and answer
+#
+# $$\hat y = \begin{cases} \arg\max_k \cos(x, c_k) & \text{if } \max_k \cos(x, c_k) \ge \theta, \\
+# \text{none} & \text{otherwise.} \end{cases}$$
+#
+# We set the threshold $\theta$ so that it refuses one in twenty held-out plain sentences. The unrelated
+# ones have no say in it, so they can test it.
+
+# %%
+from sklearn.preprocessing import normalize
+
+
+def likeness(X, known):
+    prototypes = [embeddings[known][y[known] == family].mean(axis=0) for family in families]
+    return X @ normalize(prototypes).T
+
+
+held_out = [likeness(embeddings[test], pool).max(axis=1) for pool, test in quarters(plain)]
+fit = {
+    "Plain, held out": np.concatenate(held_out),
+    "Oblique": likeness(embeddings[oblique], plain).max(axis=1),
+    "Unrelated": likeness(embeddings[unrelated], plain).max(axis=1),
+}
+threshold = np.quantile(fit["Plain, held out"], 0.05)
+
+# %%
+fig, ax = plt.subplots(figsize=(7.5, 3))
+sns.swarmplot(fit, orient="h", size=3.5, color="C0", ax=ax)
+ax.axvline(threshold, color="black", linestyle="--")
+ax.set(xlabel="Cosine similarity to the nearest prototype", title="Left of the line: none of these")
+helpers.show(
+    fig, SOURCE, alt="Unrelated sentences lie mostly below the threshold, plain ones above."
+)
+refused = {name: f"{(own < threshold).sum()} of {len(own)}" for name, own in fit.items()}
+say.result(SOURCE, *(f"{name}: {count} refused." for name, count in refused.items()))
+
+# %% [markdown]
+# It refuses most unrelated sentences. The price is that it also refuses many oblique ones, which do
+# belong to a family.
+#
+# **Change it:** put your own sentences in the list. They stay in this kernel.
+
+# %%
+mine = ["I am depressed.", "I like pizza.", "I lie awake worrying.", "I am not anxious at all."]
+
+alike = likeness(encoder.encode(mine, normalize_embeddings=True), plain)
+answers = pd.DataFrame(alike, index=mine, columns=families).round(2)
+answers["answer"] = np.where(alike.max(axis=1) >= threshold, families[alike.argmax(axis=1)], "none")
+answers
+
+# %% [markdown]
+# "I like pizza" fits no family, and the answer says so. But "I am not anxious at all" goes to anxiety:
+# the embedding holds the topic better than the "not".
+#
+# ### Exercise 3: refuse
+#
+# Write the rule for any table of similarities. An EEG decoder needs the same, for all the time in which
+# its user means neither left nor right.
 
 
 # %%
-def prototypes(embeddings, y, families):
-    """Give the mean embedding of each family, in the order given: (families, features)."""
+def answer_or_none(similarities, families, threshold):
+    """similarities: (sentences, families). Gives a list with a family, or "none", for each row."""
     ...
 
 
-exercises.PROTOTYPES.check(prototypes)
+exercises.ANSWER_OR_NONE.check(answer_or_none)
 
 # %% [markdown]
-# ## Your own sentences
-#
-# Put yours in the list. They stay in this kernel. Try one that belongs to two families, one with a
-# "not" in it, and one that belongs to none.
-
-# %%
-mine = ["I lay awake worrying about the exam.", "I am not anxious at all.", "The bus was on time."]
-
-classifier = LogisticRegression().fit(embeddings, y)
-probabilities = classifier.predict_proba(encoder.encode(mine, normalize_embeddings=True))
-pd.DataFrame(probabilities, index=mine, columns=classifier.classes_).round(2)
-
-# %% [markdown]
-# The classifier shares out every sentence among its four families, even one about a bus. It has no
-# way to say "none of these", just as an EEG decoder always answers left or right.
-#
 # ## Takeaways
 #
 # - The recipe is the same for any signal: a frozen encoder, then a small classifier.
-# - What it is worth depends on what the encoder has seen.
+# - What it is worth depends on whether the encoder has learnt the likeness that you need.
 # - A map can show clusters in noise. Only a held-out score is evidence.
+# - A classifier always picks a class, unless you give it a way to refuse.
 #
 # ## Discussion
 #
@@ -295,12 +369,18 @@ pd.DataFrame(probabilities, index=mine, columns=classifier.classes_).round(2)
 # <details><summary>What would it take to trust such a classifier with real people's words?</summary>
 #
 # Sentences from many people, with their consent; labels from a source independent of the wording; a
-# split by person; a class for "none"; and a look at who it fails for. A remark is still no diagnosis.
+# split by person; and a look at whom it fails and whom it refuses. A remark is still no diagnosis.
 #
 # </details>
 #
+# ## Quiz
+
+# %%
+exercises.QUIZ
+
+# %% [markdown]
 # ## Further reading
 #
 # - The `sentence-transformers` documentation, and the model card of `all-MiniLM-L6-v2`.
-# - The `umap-learn` documentation, which leads to McInnes and Healy, *UMAP: Uniform Manifold
-#   Approximation and Projection for dimension reduction*.
+# - scikit-learn's documentation of `TSNE`, which leads to van der Maaten and Hinton (2008),
+#   *Visualizing High-Dimensional Data Using t-SNE*.

@@ -1,10 +1,14 @@
 """The text lesson's inputs: its sentences, and the files of its sentence encoder."""
 
+import inspect
+from collections.abc import Iterable
 from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
+from tqdm import tqdm
 
 from helpers.data.cache import cache_folder
 from helpers.data.download import (
@@ -15,6 +19,7 @@ from helpers.data.download import (
     data_folder,
     mirror,
 )
+from helpers.extras import optional_imports
 from helpers.progress import progress
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -36,9 +41,24 @@ ENCODER = Archive(f"https://huggingface.co/{MODEL}/resolve/{REVISION}", LAYOUT, 
 
 
 def load_sentences() -> pd.DataFrame:
-    """Model-written, model-labelled everyday sentences, of no diagnostic use: family, sentence."""
+    """Model-written, model-labelled sentences of no diagnostic use: wording, family, sentence.
+
+    Their wording is plain, oblique, or unrelated to any family.
+    """
     with files("helpers.course").joinpath("sentences.tsv").open(encoding="utf-8") as file:
         return pd.read_csv(file, sep="\t", comment="#")
+
+
+def start_lesson() -> None:
+    """Set the course's style, and turn off the encoder's own progress bars, which are widgets."""
+    from helpers.presentation.style import use_style
+
+    with optional_imports():
+        import sentence_transformers  # noqa: F401
+    from transformers.utils.logging import disable_progress_bar
+
+    use_style()
+    disable_progress_bar()
 
 
 def encoder_folder() -> Path:
@@ -74,14 +94,26 @@ def _from_the_hub() -> Path:
     from huggingface_hub.utils import disable_progress_bars
 
     disable_progress_bars()  # they are widgets, which a saved notebook reopens as errors
-    for name in progress(sorted(CHECKSUMS, key=lambda name: name == WEIGHTS), "Downloading 91 MB"):
+    options: dict[str, Any] = {"revision": REVISION}
+    names: Iterable[str] = sorted(CHECKSUMS, key=lambda name: name == WEIGHTS)
+    if "tqdm_class" in inspect.signature(hf_hub_download).parameters:
+        options["tqdm_class"] = _bar_of_bytes
+    else:  # an older client reports no bytes, so count the files
+        names = progress(names, "Downloading 91 MB")
+    for name in names:
         try:
-            path = Path(hf_hub_download(MODEL, name, revision=REVISION))
+            path = Path(hf_hub_download(MODEL, name, **options))
             if not ENCODER.is_sound(name, path):
-                path = Path(hf_hub_download(MODEL, name, revision=REVISION, force_download=True))
+                path = Path(hf_hub_download(MODEL, name, force_download=True, **options))
         except Exception as error:  # its HTTP library, and so its errors, change between versions
             cause = f"{ENCODER.server}/{name} cannot be downloaded ({type(error).__name__})"
             raise UnavailableError(cause) from error
         if not ENCODER.is_sound(name, path):
             raise DamagedFileError(f"{ENCODER.server}/{name} does not match its checksum. {REMEDY}")
     return path.parent
+
+
+def _bar_of_bytes(total: int | None = None, initial: int = 0, **_: Any) -> tqdm:
+    bar = progress(None, "Downloading the encoder", total)
+    bar.unit, bar.unit_scale, bar.n = "B", True, initial
+    return bar
