@@ -1,7 +1,6 @@
 # ---
 # jupyter:
 #   jupytext:
-#     formats: ipynb,py:percent
 #     notebook_metadata_filter: kernelspec,-jupytext.text_representation.jupytext_version
 #     text_representation:
 #       extension: .py
@@ -16,18 +15,19 @@
 # %% [markdown]
 # # 4. What can we borrow from other people's recordings?
 #
-# **2 hours.** You need lesson 1, and a rough idea of how a neural network is trained. No GPU.
+# **190 minutes.** You need lesson 1, and from part 4 on a rough idea of how a neural network is
+# trained. No GPU.
 #
 # A new user has given us a handful of labels, and we hold hundreds from other people. *Transfer
-# learning* uses the many to make up for the few. We try it with a small neural network, and let
-# every person be the new one in turn.
+# learning* uses the many to make up for the few. We let every person be the *newcomer* in turn, and
+# call the people whose trials they borrow the *lenders*.
 #
 # After this lesson you can:
 #
-# - align people, so that their trials can be pooled;
-# - pretrain a network, save it and look at what it learned;
-# - reuse it frozen or fine-tuned, with or without augmentation, and compare those fairly;
-# - say what a calibration costs in minutes of a person's time.
+# - recentre people, and treat the lenders' decoder as a prior that labels update;
+# - measure what borrowing is worth in points, in labels and in minutes;
+# - borrow from another laboratory, and check what it is that transfers;
+# - pretrain and fine-tune a network, with this course's tools or with braindecode alone.
 
 # %% tags=["colab"]
 # On Colab this installs the course, keeping Colab's NumPy and torch. Elsewhere it does nothing.
@@ -41,16 +41,20 @@ if "google.colab" in sys.modules:
     address = ""
     wheels = [path.as_uri() for path in pathlib.Path.cwd().glob("few_labels-*.whl")]
     assert wheels or address, "Upload the course's wheel (few_labels-*.whl) to the Files pane."
-    wanted = ["few-labels[report] @ " + max(wheels, default=address)]
+    wanted = ["few-labels[networks,moabb] @ " + max(wheels, default=address)]
     wanted += [f"{name}=={importlib.metadata.version(name)}" for name in ("numpy", "torch")]
     pip = subprocess.run([sys.executable, "-m", "pip", "install", *wanted], capture_output=True)
     assert pip.returncode == 0, pip.stderr.decode()
 
 # %% [markdown]
-# ## 1. The gap
+# ## Part 1: When does borrowing work? (50 minutes)
 #
-# We keep the channels over the motor cortex and halve the sampling rate, which is still enough for
-# 8-32 Hz. That leaves a network less to overfit, and makes it quick enough to train many times.
+# We use two datasets. In the **fists**, people imagine clenching the left or the right hand. In the
+# **grasp**, other people, in another laboratory, imagine a grasp of the right hand or rest. The grasp
+# has fewer people but many more trials of each, so it measures each person more precisely.
+#
+# `shrink` keeps the fists' channels over the motor cortex, and all of the grasp's few. It also lowers
+# the sampling rate to 80 Hz, which is enough for 8-32 Hz.
 
 # %%
 import matplotlib.pyplot as plt
@@ -59,421 +63,189 @@ import pandas as pd
 import seaborn as sns
 
 import helpers
-from helpers import plots, say
+from helpers import person_scores, plots, say
+from helpers.course import diagrams, seeds
 from helpers.exercises import lesson04 as exercises
-from helpers.methods.eegnet_input import align_people, shrink
+from helpers.methods import align_people, shrink
 
-data = helpers.start_lesson(subjects=range(1, 11))
-trials = shrink(data.load(band=(8, 32), window=(0, 3)), "motor")
-trials
+data = helpers.start_lesson(subjects=range(1, 21), written_for=range(1, 21))
+grasp = shrink(data.grasp(band=(8, 32), window=(0.5, 3.5)))
+around_cue = data.load(band=(8, 32), window=(-3.5, 3.5))
+fists = shrink(around_cue.crop(0, 3))
+right_hand = around_cue.pick(grasp.ch_names)[around_cue.y == 1]  # kept for part 3
+del around_cue
+datasets = {"Grasp": grasp, "Fists": fists}
+print(grasp, fists, sep="\n")
 
 # %% [markdown]
-# Why does one person's decoder fail on the next? Let us draw every trial's tangent vector on its two
-# *principal components*, the directions in which the trials differ most.
+# ### Recentring
 #
-# On the right we do the same after *alignment*, also called *recentring*. Each person's signals are
-# multiplied by the one matrix that turns their mean covariance into the identity. It needs some of
-# their trials, but no labels.
+# Skulls, caps and resting rhythms differ, so each person's trials lie in a place of their own. A line
+# that divides one person's classes can miss another person altogether.
+
+# %%
+diagrams.recentring(between="person")
+
+# %% [markdown]
+# A person's *centre* $\bar C$ is the mean covariance of their trials. *Recentring* moves it to the
+# identity, by multiplying each covariance $C_i$, or each trial's signals $X_i$, by one matrix:
 #
-# **Predict:** on the left, will the trials cluster by hand or by person?
+# $$\bar C = \frac{1}{n} \sum_{i=1}^{n} C_i, \qquad
+# \tilde C_i = \bar C^{-1/2} \, C_i \, \bar C^{-1/2}, \qquad \tilde X_i = \bar C^{-1/2} X_i$$
+#
+# On signals it is known as *Euclidean alignment*. It needs some of the person's trials, but no labels.
+# pyRiemann's `tangent_space(covs, centre)` takes this very step before its logarithm, so we only have
+# to give it each person's own centre.
 
 # %%
 from pyriemann.tangentspace import tangent_space
+
+covs = helpers.covariances(grasp.X)
+person = grasp.metadata["subject"].astype(str).rename("Person")
+
+vectors = {"One centre for everyone": tangent_space(covs, covs.mean(axis=0))}
+vectors["Each at their own centre"] = np.vstack(
+    [tangent_space(covs[person == p], covs[person == p].mean(axis=0)) for p in person.unique()]
+)
+
+# %% [markdown]
+# We draw the grasp's trials on their two *principal components*, the directions in which they differ
+# most.
+#
+# **Predict:** with one centre for everyone, will the trials cluster by class or by person?
+
+# %%
 from sklearn.decomposition import PCA
 
-aligned = align_people(trials)
-subject = trials.metadata["subject"].astype(str).rename("Person")
-
-fig, axes = plt.subplots(1, 2)
-vectors = {}
-for ax, title, version in zip(axes, ["As recorded", "Aligned"], [trials, aligned], strict=True):
-    covs = helpers.covariances(version.X)
-    vectors[title] = tangent_space(covs, covs.mean(axis=0))
-    x, y = PCA(2, random_state=0).fit_transform(vectors[title]).T
-    sns.scatterplot(x=x, y=y, hue=subject, style=subject, palette="colorblind", s=16, ax=ax)
+fig, axes = plt.subplots(1, 2, sharex=True, sharey=True)
+for ax, (title, points) in zip(axes, vectors.items(), strict=True):
+    x, y = PCA(2, random_state=0).fit_transform(points).T
+    sns.scatterplot(x=x, y=y, hue=person, style=person, palette="colorblind", s=14, ax=ax)
     ax.set(title=title, xlabel="Component 1", ylabel="Component 2")
 axes[0].get_legend().remove()
 sns.move_legend(axes[1], "upper left", bbox_to_anchor=(1, 1))
-helpers.show(fig, trials, alt="Trials form one cluster a person; after alignment most overlap.")
+helpers.show(fig, grasp, alt="Trials cluster by person; after recentring the people overlap.")
 
 # %% [markdown]
-# Who the person is matters far more than which hand they imagine. Alignment removes much of that
-# difference, though not all, so that a pooled decoder can attend to what is left.
+# Who the person is matters far more than what they imagine. Recentring removes most of that
+# difference.
 #
-# ### Exercise 1: align one person
+# ### Exercise 1: align a newcomer
 #
-# If $C$ is the mean of the trials' covariances, the aligned trials are $C^{-1/2} X$. pyRiemann's
-# `invsqrtm` gives that inverse square root. This is known as *Euclidean alignment*.
+# Give the test trials `X`, aligned. The centre must come from the `pool` alone: the trials that the
+# person gave before the test. pyRiemann's `invsqrtm` gives an inverse square root.
 
 # %%
-from pyriemann.geometry.base import invsqrtm  # noqa: F401
+from pyriemann.geometry.base import invsqrtm
 
 
-def align(X):
-    """X: one person's trials, (trials, channels, times). Gives the same shape."""
+def align(X, pool):
+    """X, pool: one person's signals, (trials, channels, times). Gives the shape of X."""
     ...
 
 
 exercises.ALIGN.check(align)
 
 # %% [markdown]
-# Now the gap in accuracy. We set a person's own decoder against one trained on *everyone else*, with
-# and without alignment. From here on `helpers.evaluate` aligns the new person on their two training
-# runs only, so the test run shapes nothing.
+# ### The lenders give a prior
+#
+# Take a linear decoder, which answers by the sign of $w^\top v$ for a tangent vector $v$. Write the
+# labels as $t = \pm 1$. A *prior* is what we believe before we see the newcomer's labels: here, that
+# their weights lie near the lenders' weights $w_0$. So we look for
+#
+# $$w = \arg\min_w \; \sum_i (t_i - w^\top v_i)^2 + \lambda \, \lVert w - w_0 \rVert^2$$
+#
+# With no labels, $w = w_0$. Each label adds a term to the sum, so the prior counts for less and less.
+# With $w_0 = 0$ nothing is borrowed, and this is ordinary *ridge regression*.
+#
+# <details><summary>Why the code below solves it</summary>
+#
+# Put $w = w_0 + d$. The loss becomes $\sum_i (r_i - d^\top v_i)^2 + \lambda \lVert d \rVert^2$, where
+# $r_i = t_i - w_0^\top v_i$ is the prior's error on trial $i$. That is a ridge regression of those
+# errors, so $d = (V^\top V + \lambda I)^{-1} V^\top r$, with the vectors as the rows of $V$.
+#
+# </details>
 
 # %%
-own = helpers.evaluate({"Tangent space": helpers.tangent_decoder()}, trials, [1, 2, 5, 10, "all"])
-pooling = {
-    "Others, pooled": helpers.BorrowedTangentSpace(recentre=False),
-    "Others, aligned": helpers.BorrowedTangentSpace(),
-}
-pooled = helpers.evaluate(pooling, trials, budgets=[0])
+from sklearn.linear_model import Ridge
 
-ax = plots.by_person(pd.concat([own[own["budget"] == "all"], pooled]))
-ax.set_yticks(range(3), ["Own labels, all", *pooling])
-helpers.show(ax.figure, trials, alt="Accuracy with one's own labels, and with other people's.")
 
-own_scores = helpers.person_scores(own, "Tangent space")
-pooled_scores = helpers.person_scores(pooled, "Others, pooled", 0)
-say.result(
-    trials,
-    say.gap("Others, pooled", pooled_scores, "one's own labels", own_scores),
-    say.difference(pooled, "Others, aligned", "Others, pooled", 0),
-)
+def update(prior, V, y, strength=10):
+    if len(y) == 0:
+        return prior
+    errors = (2 * y - 1) - V @ prior
+    return prior + Ridge(strength, fit_intercept=False).fit(V, errors).coef_
+
 
 # %% [markdown]
-# On the real recordings, other people's labels do worse on average than one's own, and alignment wins
-# back part of that gap. Mind the intervals: so few people resolve only large differences.
-#
-# ## 2. Pretrain a network
-#
-# *EEGNet* is a network built like the decoders of lesson 1, except that it learns every stage.
-#
-# | Layer | What it does | Its classical cousin |
-# |---|---|---|
-# | Temporal convolution | 8 filters in time | Band-pass filters |
-# | Spatial convolution | 2 weighted sums of channels for each | CSP |
-# | Nonlinearity and pooling | Rectify, then average over time | Band power |
-# | Separable convolution | Combine these over time and with each other | |
-# | Last layer, the *head* | Weigh the features | Logistic regression |
-#
-# Everything before the head is the *trunk*. *Pretraining* is training on other people before the new
-# one arrives. To watch it, we set the first person aside as the newcomer, and the last to tell us how
-# the network does on a stranger.
-#
-# We also double the training set for free. Swap the hemispheres of a left-hand trial, and it looks
-# like a right-hand one: that is the *mirror*.
+# The assumption is that, once recentred, **people's classes differ in the same direction**. We first
+# try it where that is true by construction: on simulated people, who all weaken the same rhythms, most
+# of them strongly. Each one's prior is fitted to the other nine.
 
 # %%
-import torch
+toy = helpers.simulate(10, effect=2, trials_per_run=40, channels="motor")
+toy_covs = helpers.covariances(toy.X).reshape(10, 120, 21, 21)  # people, trials, channels twice
+toy_y = toy.y.reshape(10, 120)
+del toy
+toy_vectors = np.array([tangent_space(own, own.mean(axis=0)) for own in toy_covs])
 
-from helpers.methods.augment import Mirror
-
-first, last = trials.subjects[0], trials.subjects[-1]
-stranger = aligned.person(last)
-donors = aligned[~aligned.metadata["subject"].isin([first, last])]
-
-mirrored_X, mirrored_y = Mirror(1.0, trials.ch_names)(torch.tensor(donors.X), donors.y)
-X_train = np.concatenate([donors.X, mirrored_X.numpy()])
-y_train = np.concatenate([donors.y, mirrored_y.numpy()])
-X_train.shape
+blank = np.zeros(toy_vectors.shape[-1])
+priors = [
+    update(blank, np.vstack(np.delete(toy_vectors, k, 0)), np.delete(toy_y, k, 0).ravel())
+    for k in range(10)
+]
 
 # %% [markdown]
-# `helpers.build_eegnet` gives braindecode's `EEGClassifier`, which has scikit-learn's `fit` and
-# `predict`. Each *gradient step* nudges the weights to lower the *loss* on one batch of trials, and an
-# *epoch* is one pass over them all. The loss is low when the network is sure and right.
-#
-# **Predict:** the loss on the donors will fall. Will the stranger's follow it?
+# To break the assumption, we plug some of the newcomer's electrodes into each other's sockets. Their
+# first 80 trials are the pool, and the last 40 the test.
+
 
 # %%
-from skorch.dataset import Dataset
-from skorch.helper import predefined_split
+def toy_scores(misplaced):
+    rows = []
+    for k, (own, y) in enumerate(zip(toy_covs, toy_y, strict=True)):
+        order, moved = np.arange(21), np.random.default_rng(k).permutation(21)[:misplaced]
+        order[moved] = np.roll(moved, 1)
+        own = own[:, order][:, :, order]
+        V = tangent_space(own, own[:80].mean(axis=0))
+        for name, prior in {"Borrowed tangent space": priors[k], "Tangent space": blank}.items():
+            for budget in [0, 1, 2, 5, 10, 20, 40]:  # the cues come in pairs, one of each class
+                w = update(prior, V[: 2 * budget], y[: 2 * budget])
+                rows.append([name, k, budget, np.mean((V[80:] @ w > 0) == y[80:]), 40])
+    return pd.DataFrame(rows, columns=["method", "subject", "budget", "accuracy", "n_test"])
 
-_, n_chans, n_times = trials.X.shape
-net = helpers.build_eegnet(
-    n_chans,
-    n_times,
-    epochs=18,
-    lr=0.01,
-    module__kernel_length=32,  # each temporal filter spans 0.4 s
-    train_split=predefined_split(Dataset(stranger.X, stranger.y)),  # watched, never trained on
-)
-net.fit(X_train, y_train)
-print(sum(weights.numel() for weights in net.module_.parameters()), "weights")
 
 # %%
-history = pd.DataFrame(net.history.to_list()).set_index("epoch")
-fig, ax = plt.subplots(figsize=(6, 3))
-ax.plot(history["train_loss"], color="black", label="donors (trained on)")
-ax.plot(history["valid_loss"], color="#D55E00", label="a stranger")
-ax.axhline(np.log(2), color="0.6", linestyle=":", label="always saying 50:50")
-ax.set(xlabel="Epoch", ylabel="Cross-entropy loss", xticks=history.index[1::2])
-plots.legend_beside(ax)
-helpers.show(fig, trials, alt="The donors' loss falls steadily; the stranger's is more erratic.")
+def draw_toy(misplaced):
+    ax = plots.learning_curve(
+        toy_scores(misplaced).query("budget > 0 or method != 'Tangent space'")
+    )
+    ax.set(title=f"{misplaced} of the newcomer's 21 electrodes misplaced", ylim=(0.2, 1.02))
+    return ax.figure
+
+
+alt = "Two learning curves. With no electrode misplaced, the borrowed one starts far higher."
+helpers.explore(draw_toy, "simulated", alt, misplaced=[0, 4, 8, 12, 16, 21])
 
 # %% [markdown]
-# The falling curve shows only that the network can fit its donors. The stranger's curve is the one
-# that speaks of transfer, and it is one person's few trials, so it jumps about. It ends higher: the
-# network has learned things that hold only for its donors, which is *overfitting*. Above the dotted
-# line it is too sure of its wrong answers, even if most answers are right. Had we stopped at the lowest
-# point and reported that, the stranger would no longer be a test.
+# With every electrode in place, the borrowed decoder is far ahead while labels are few.
 #
-# A *checkpoint* is the saved weights. Save the `state_dict`, a dictionary of tensors, and load it with
-# `weights_only=True`: a whole pickled model can run any code when it is opened. Our network is
-# braindecode's `EEGNet` with a faster forward pass, so the stock class can read the file.
-
-# %%
-import tempfile
-
-from braindecode.models import EEGNet
-
-from helpers.methods.quiet_braindecode import default_head
-
-with default_head():  # hides one deprecation notice about the default last layer
-    stock = EEGNet(n_chans=n_chans, n_outputs=2, n_times=n_times, kernel_length=32)
-with tempfile.TemporaryDirectory() as folder:
-    torch.save(net.module_.state_dict(), f"{folder}/eegnet.pt")
-    stock.load_state_dict(torch.load(f"{folder}/eegnet.pt", "cpu", weights_only=True))
-
-same_outputs = torch.allclose(
-    stock.eval()(torch.tensor(stranger.X)), net.forward(stranger.X), atol=1e-3
-)
-same_outputs
-
-# %% [markdown]
-# What did it learn? Each column below is one temporal filter, shown as its gain at each frequency,
-# above the two spatial filters that follow it. The grey stripe is the mu band. A spatial filter's sign
-# is arbitrary, so look at *where* the colour is strong.
-
-# %%
-import mne
-
-temporal = stock.conv_temporal.weight.detach().numpy().reshape(8, -1)
-spatial = stock.conv_spatial.weight.detach().numpy().reshape(8, 2, n_chans)
-freqs, gains = np.fft.rfftfreq(160, 1 / trials.sfreq), np.abs(np.fft.rfft(temporal, 160))
-
-info = trials[0].to_epochs().info
-fig, axes = plt.subplots(3, 8, figsize=(9, 3.6))
-for (top, *below), gain, maps in zip(axes.T, gains, spatial, strict=True):
-    top.axvspan(8, 13, color="0.9")
-    top.plot(freqs, gain, color="black", linewidth=1)
-    top.set(xlim=(6, 34), xticks=[10, 30], xlabel="Hz", ylim=(0, gains.max()), yticks=[])
-    for ax, weights in zip(below, maps, strict=True):
-        mne.viz.plot_topomap(weights, info, axes=ax, extrapolate="local", contours=0, show=False)
-axes[0, 0].set_ylabel("Gain")
-helpers.show(fig, trials, alt="Eight frequency responses, each above two scalp maps of weights.")
-
-# %% [markdown]
-# Nobody told the network about rhythms or hemispheres. Can you find a filter that favours one band,
-# with a map that favours one side? Do not read too much into any of them: a filter can be large and
-# unused, and a network can score well for a bad reason, as lesson 6 shows.
+# **Change it:** move the slider. As the prior gets worse, labels have more to mend, and the borrowed
+# curve begins to climb. With every electrode misplaced, the prior is no better than a guess, and even
+# holds the labels back. Harm from borrowing is called *negative transfer*. The decoder that borrows
+# nothing does not notice the dial at all. Recentring cannot help here: it moves a person's centre, but
+# does not turn their classes to face the right way.
 #
-# One newcomer is an anecdote. `EEGNetTransfer` does all of this for each person in turn: it aligns
-# the others, pretrains on them with the mirror, and caches the checkpoint for the rest of the course.
-# Using such a network with none of the new person's labels is called *zero-shot*.
-
-# %%
-from helpers.methods.eegnet_transfer import EEGNetTransfer
-
-zero_shot = helpers.evaluate({"EEGNet zero-shot": EEGNetTransfer("zero-shot")}, trials, [0, 5])
-say.result(zero_shot, say.accuracy(zero_shot, "EEGNet zero-shot", 0))
-
-# %% [markdown]
-# It works on people whom it has never met. But training is a random process, and a *seed* fixes only
-# one of its outcomes. Here are the first three people again, with another seed.
-
-# %%
-reseeded = {"Seed 1": EEGNetTransfer("zero-shot", random_state=1)}
-reseeded = helpers.evaluate(reseeded, trials, [0], subjects=trials.subjects[:3])
-by_seed = pd.DataFrame({"Seed 0": helpers.person_scores(zero_shot, "EEGNet zero-shot", 0)})
-by_seed["Seed 1"] = helpers.person_scores(reseeded, "Seed 1", 0)
-moved = 100 * (by_seed["Seed 1"] - by_seed["Seed 0"]).dropna()
-changes = ", ".join(f"{change:+.0f}" for change in moved)
-say.result(trials, f"The seed alone changes their accuracies by {changes} points.")
-
-# %% [markdown]
-# Keep that in mind for the rest of the lesson, which uses one seed. Its intervals cover the choice of
-# people, but a lucky seed can lift everyone at once. Believe no small win that rests on one seed.
-# (`docs/eegnet.md` scores everyone with three.) Distrust a narrow win over chance as well: people who
-# lend each other their trials are not quite independent, so those intervals are somewhat too narrow.
+# **Stopping point.** You have built a borrowed decoder, and broken it. To resume, Run All Above.
 #
-# One more check before we build on this network. The first second of a trial holds the response to the
-# cue itself, which is much the same in everyone and so would transfer well. We pretrain and test again
-# without it.
-
-# %%
-late = {"Without the first second": EEGNetTransfer("zero-shot")}
-late_scores = helpers.person_scores(helpers.evaluate(late, trials.crop(1, 3), [0]), *late, 0)
-say.result(trials, say.gap(*late, late_scores, "the whole trial", by_seed["Seed 0"]))
-
-# %% [markdown]
-# On the real recordings the mean falls, so the scores below probably owe a part to the cue. Lesson 6
-# takes that up.
+# ## Part 2: What does each ingredient add? (45 minutes)
 #
-# ## 3. Borrow the features
+# `helpers.BorrowedTangentSpace` is the same idea, except that the newcomer's labels also decide
+# $\lambda$ and how far to trust $w_0$. It has one more ingredient. Swap the hemispheres of a left-hand
+# trial and it looks like a right-hand one, so each lender can lend their *mirror* image too. The
+# mirror does not apply to the grasp, whose classes have no sides.
 #
-# The simplest way to use a few labels is to *freeze* the trunk, so that it learns nothing more, and
-# treat its output as features. These are the *penultimate* features, the last stop before the head.
-# Here is the recipe for our newcomer, with five labels a class and their last run held out.
-
-# %%
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
-
-from helpers.methods.eegnet import penultimate_features
-from helpers.methods.eegnet_input import alignment
-
-newcomer = trials.person(first)
-is_test = newcomer.groups() == newcomer.groups().max()
-pool, test = newcomer[~is_test], newcomer[is_test]
-few = pool[pd.Series(pool.y).groupby(pool.y).cumcount() < 5]
-whitening = alignment(pool.X)  # from the training runs alone
-X_few, X_test = whitening @ few.X, whitening @ test.X
-
-probe = make_pipeline(StandardScaler(), LogisticRegression())
-probe.fit(penultimate_features(net, X_few), few.y)
-round(probe.score(penultimate_features(net, X_test), test.y), 2)
-
-# %% [markdown]
-# Now everyone, and three kinds of features under the same logistic regression. Band power and the
-# tangent space are borrowed too, from what the field knows of the brain.
-#
-# **Predict:** do learned features beat designed ones?
-
-# %%
-feature_sets = {
-    "Band power": helpers.bandpower_decoder(trials.sfreq),
-    "EEGNet features": EEGNetTransfer("features"),
-}
-features = pd.concat([own, helpers.evaluate(feature_sets, trials, [1, 2, 5, 10, "all"])])
-
-ax = plots.learning_curve(features)
-helpers.show(ax.figure, features, alt="Three learning curves that start near chance and rise.")
-say.result(
-    features,
-    say.difference(features, "EEGNet features", "Band power", 5),
-    say.difference(features, "EEGNet features", "Tangent space", 5),
-    say.difference(pd.concat([features, zero_shot]), "EEGNet features", "EEGNet zero-shot", 5),
-)
-
-# %% [markdown]
-# Look at the last comparison. With few labels, the new classifier does worse on average than the
-# zero-shot network, which used none. We kept the trunk but threw away the head, and the head knew
-# which features mean "left". A few labels cannot teach that again.
-#
-# ## 4. Fine-tune
-#
-# *Fine-tuning* keeps everything, and takes a few small gradient steps on the new person's labels.
-#
-# One layer needs care. *Batch norm* rescales signals by a mean and variance. In training it takes
-# those from the current batch, and afterwards from averages that it has stored. Ten trials would give
-# poor estimates, so we leave these layers in evaluation mode, with what pretraining stored.
-
-# %%
-import copy
-
-tuned = copy.deepcopy(stock).train()  # a copy: the next newcomer needs the original
-for layer in tuned.modules():
-    if isinstance(layer, torch.nn.BatchNorm2d):
-        layer.eval()
-
-optimiser = torch.optim.Adam(tuned.parameters(), lr=0.001)  # a tenth of pretraining's step size
-with torch.random.fork_rng():
-    torch.manual_seed(0)  # dropout, which silences random features in training, draws from this
-    for _ in range(20):
-        loss = torch.nn.functional.cross_entropy(tuned(torch.tensor(X_few)), torch.tensor(few.y))
-        optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
-
-
-# %%
-def accuracy(module, X, y):
-    return np.mean(module.eval()(torch.tensor(X)).argmax(dim=1).numpy() == y)
-
-
-sets = {"the ten labelled trials": (X_few, few.y), "the held-out run": (X_test, test.y)}
-pd.DataFrame(
-    {name: [accuracy(stock, *pair), accuracy(tuned, *pair)] for name, pair in sets.items()},
-    index=["Before fine-tuning", "After"],
-).round(2)
-
-# %% [markdown]
-# Only the second column counts: a network can soon learn ten trials by heart.
-#
-# ### Augmentation
-#
-# *Augmentation* fights that by changing each training trial afresh at every step, in a way that should
-# not change its meaning. Each one states a belief about the data.
-#
-# | Augmentation | The belief |
-# |---|---|
-# | Time shift | People do not start imagining at the same instant |
-# | Channel dropout | No single electrode is essential |
-# | Noise | Fine detail does not matter |
-# | Mirror, with the label swapped | The two hemispheres work alike |
-#
-# Test trials are never augmented. Lesson 2 shows the leak from augmenting before the split.
-
-# %%
-from braindecode.augmentation import ChannelsDropout
-
-from helpers.methods.augment import RelativeNoise, TimeShift
-
-
-def four_augmentations(strength):
-    return {  # the first argument is the share of trials to change
-        "Time shift": TimeShift(1.0, round(strength * trials.sfreq), random_state=1),
-        "Channel dropout": ChannelsDropout(1.0, p_drop=strength, random_state=1),
-        "Noise": RelativeNoise(1.0, level=2 * strength, random_state=1),
-        "Mirror": Mirror(1.0, trials.ch_names),
-    }
-
-
-# %%
-shown = ["C5", "C3", "C1", "C2", "C4", "C6"]
-rows = [trials.ch_names.index(name) for name in shown]
-spacing = 4 * few.X[0, rows].std()
-offsets = -spacing * np.arange(len(shown))
-
-
-def draw_augmentations(strength):
-    fig, axes = plt.subplots(2, 2, figsize=(8, 5), sharex=True, sharey=True)
-    for ax, (name, change) in zip(axes.flat, four_augmentations(strength).items(), strict=True):
-        X, y = change(torch.tensor(few.X[:1]), torch.tensor(few.y[:1]))
-        ax.plot(trials.times, few.X[0, rows].T + offsets, color="0.75", linewidth=0.7)
-        ax.plot(trials.times, X[0, rows].numpy().T + offsets, color="#332288", linewidth=0.7)
-        ax.set(title=f"{name}: {trials.classes[y[0]].replace('_', ' ')}", xlim=(0, 1.5))
-        ax.set_yticks(offsets, shown)
-    fig.supxlabel("Time after the cue (s); the original is grey", size="medium")
-    fig.supylabel(f"Channels, {spacing:.0f} µV apart", size="medium")
-    return fig
-
-
-alt = "One trial shifted, with flat channels, with noise, and mirrored with its label swapped."
-strengths = [0, 0.1, 0.25, 0.5, 0.75, 1]
-helpers.explore(draw_augmentations, trials, alt, start={"strength": 0.25}, strength=strengths)
-
-# %% [markdown]
-# **Change it:** raise the strength. At what point would you no longer trust the label? The mirror has
-# no strength: it is all or nothing.
-#
-# ### Exercise 2: a time shift
-#
-# Move every trial later by `samples`, which may be 0. Zeros enter at the start, and the end is lost.
-
-
-# %%
-def delay(X, samples):
-    """X: (trials, channels, times). Gives the same shape."""
-    ...
-
-
-exercises.DELAY.check(delay)
-
-# %% [markdown]
-# ### Exercise 3: the mirror
+# ### Exercise 2: the mirror
 #
 # Give the mirrored trials and their labels. `partner` is a dictionary such as
 # `{"C3": "C4", "C4": "C3"}`; channels on the midline, such as Cz, are not in it.
@@ -488,98 +260,124 @@ def mirror(X, y, ch_names, partner):
 exercises.MIRROR.check(mirror)
 
 # %% [markdown]
-# ### The regimes, side by side
+# ### The real people
 #
-# All of these are aligned alike and meet the same test trials. Those that learn get the same five
-# labels a class and the same twenty gradient steps. *From scratch* starts from random weights, so it
-# may take larger steps. *Head only* freezes the trunk and fine-tunes the last layer.
+# `helpers.evaluate` holds out each run of the newcomer in turn. Their other runs give the centre and
+# the labels. The baseline, "Tangent space", has the same features and the same centre, and only
+# lacks the lenders. Accuracy is *balanced*: the mean of the two classes' own accuracies.
 #
-# **Predict:** which will matter most: pretraining, fine-tuning or augmentation?
+# > **Whom this was developed on.** The settings of this recipe, and of the network in part 4, were
+# > chosen on simulations, on people 1 to 10 of the fists and on the first five people of the grasp.
+# > Their scores may flatter the methods. The other half of each dataset was held out.
+#
+# **Predict:** how many labels of their own does a newcomer need, to match a decoder that has none?
 
 # %%
-all_four = ["time shift", "channel dropout", "noise", "mirror"]
-regimes = {
-    "EEGNet from scratch": EEGNetTransfer("scratch", steps=20),
-    "EEGNet fine-tuned": EEGNetTransfer("full", steps=20),
-    "Fine-tuned, augmented": EEGNetTransfer("full", steps=20, augment=all_four),
-    "Fine-tuned, head only": EEGNetTransfer("head", steps=20),
-}
-at_five = pd.concat([zero_shot[zero_shot["budget"] == 5], helpers.evaluate(regimes, trials, [5])])
+from helpers import BorrowedTangentSpace
 
-ax = plots.by_person(at_five)
-helpers.show(ax.figure, at_five, alt="From scratch is near chance; the other regimes are alike.")
+OWN, BORROWED = "Tangent space", "Borrowed tangent space"
+methods = {OWN: BorrowedTangentSpace(borrowing=False), BORROWED: BorrowedTangentSpace()}
+budgets = {"Grasp": [0, 1, 2, 5, 10, 20, 40, "all"], "Fists": [0, 1, 2, 5, 10, "all"]}
+curves = {name: helpers.evaluate(methods, datasets[name], budgets[name]) for name in datasets}
+
+fig, axes = plt.subplots(1, 2, figsize=(9.5, 3.6), sharey=True, width_ratios=[4, 3])
+for ax, name in zip(axes, datasets, strict=True):
+    plots.learning_curve(curves[name], ax).set_title(name)
+    ax.label_outer()
+axes[0].get_legend().remove()
+helpers.show(fig, [grasp, fists], alt="On both datasets the borrowed curve starts above the other.")
+
+# %% [markdown]
+# Those intervals are wide because people differ. To see what an ingredient adds, we switch that one
+# thing off and take each person's *paired difference*. The baseline has no mirror, so borrowing is
+# judged without it. A difference counts as "the same" if its whole interval lies within a *margin* of
+# 5 points. The margin and all the comparisons in this lesson were fixed before they were scored.
+
 
 # %%
-say.result(
-    at_five,
-    say.accuracy(at_five, "EEGNet fine-tuned", 5),
-    say.difference(at_five, "EEGNet fine-tuned", "EEGNet from scratch", 5),
-    say.difference(at_five, "EEGNet fine-tuned", "EEGNet zero-shot", 5),
-    say.difference(at_five, "Fine-tuned, augmented", "EEGNet fine-tuned", 5),
-    say.difference(at_five, "Fine-tuned, head only", "EEGNet fine-tuned", 5),
+def score_without(ingredient, trials, budget):
+    method = BorrowedTangentSpace(**{ingredient: False})
+    return person_scores(helpers.evaluate({"Without": method}, trials, [budget]), "Without", budget)
+
+
+adds = {}  # each entry: people's scores with the ingredient, and without
+for name, trials in datasets.items():
+    start, end = (person_scores(curves[name], BORROWED, budget) for budget in (0, "all"))
+    own = person_scores(curves[name], OWN, 5)
+    adds[f"{name}: borrowing (5 labels a class)"] = score_without("mirror", trials, 5), own
+    adds[f"{name}: recentring (no labels)"] = start, score_without("recentre", trials, 0)
+    if name == "Fists":
+        adds[f"{name}: the mirror (no labels)"] = start, score_without("mirror", trials, 0)
+    adds[f"{name}: all labels"] = end, start
+
+# %%
+ax = plots.gaps(adds, colour="#009E73")
+helpers.show(ax.figure, [grasp, fists], alt="Each person's gain from each ingredient, in points.")
+say.result([grasp, fists], *(say.gap(name, on, "none", off) for name, (on, off) in adds.items()))
+data.remark(
+    "On the grasp, borrowing and recentring are both clear gains. Its borrowed curve also climbs "
+    "as labels arrive, but people differ too much in that for ten to resolve it. On the fists, "
+    "recentring helps, while neither the mirror nor the few labels that they have move the "
+    "borrowed decoder by as much as the margin. Whether borrowing still pays there at five labels "
+    "is left open."
 )
 
 # %% [markdown]
-# Pretraining is what pays. Next to it, fine-tuning on ten trials changes little, and so do augmenting
-# those trials and the choice of layers to tune. Ten noisy trials hold only so much, however they are
-# stirred.
+# ### When do own labels catch up?
 #
-# **Change it:** set `steps=200` in one regime and see whether more training helps. Then try
-# `pretrain_augment=[]` or `align=False`, which pretrain afresh, to see what the recipe owes to each.
-# If you keep the best of many tries, its score is too high: you have tuned it to these people.
+# Do not look for the budget at which two means cross: equal methods cross by luck, or never. Ask the
+# paired differences $d_i$ of the $n$ people, through their 95% interval:
 #
-# ## 5. Few-shot calibration
+# $$\bar d \pm t_{n-1} \, \frac{s_d}{\sqrt n}$$
 #
-# *Calibration* is the time that a new user spends giving examples before the BCI works, and *few-shot*
-# means that they give few. We draw the whole curve, and add the geometric way to borrow from section
-# 1: aligned tangent vectors, pooled with their mirror images and the new person's labels.
-#
-# **Predict:** does the network beat the geometry?
+# Here $s_d$ is their standard deviation and $t_{n-1}$ a quantile of Student's distribution, a little
+# over 2. (`paired_difference` widens this where people lend to each other.) Borrowing is *ahead* where
+# the interval lies above zero. Own labels have *caught up* once it stays below the margin.
+
 
 # %%
-borrowers = {
-    "EEGNet fine-tuned": regimes["EEGNet fine-tuned"],
-    "Borrowed tangent space": helpers.BorrowedTangentSpace(mirror=True),
-}
-budgets = [0, 1, 2, 5, 10, "all"]
-curves = helpers.evaluate(borrowers, trials, budgets)
+def catch_up(results, steps, margin=0.05):
+    leads = [
+        helpers.paired_difference(*(person_scores(results, m, step) for m in (BORROWED, OWN)))
+        for step in steps
+    ]
+    ahead = [step for step, lead in zip(steps, leads, strict=True) if lead.low > 0]
+    level = [step for k, step in enumerate(steps) if all(d.high < margin for d in leads[k:])]
+    first = f"is last seen ahead at {say.labels(ahead[-1])}" if ahead else "shows no clear lead"
+    if level:
+        return f"borrowing {first}, and own labels have caught up at {say.labels(level[0])}"
+    return f"borrowing {first}, and these data do not show where own labels catch up"
+
 
 # %%
-scratch = helpers.evaluate({"EEGNet from scratch": EEGNetTransfer("scratch")}, trials, [1, "all"])
-curves = pd.concat([curves, scratch, at_five[at_five["method"] == "EEGNet from scratch"], own])
-
-ax = plots.learning_curve(curves)
-helpers.show(ax.figure, curves, alt="Borrowers start high and stay flat; the others start low.")
+fig, axes = plt.subplots(1, 2, figsize=(9.5, 3.6), sharey=True, width_ratios=[7, 5])
+for ax, name in zip(axes, datasets, strict=True):
+    plots.differences(curves[name].query("budget != 0"), OWN, ax).set_title(name)
+    ax.label_outer()
+axes[0].get_legend().remove()
+helpers.show(
+    fig, [grasp, fists], alt="The borrowed decoder's lead over own labels, at each budget."
+)
 say.result(
-    curves,
-    say.difference(curves, "EEGNet fine-tuned", "EEGNet from scratch", 1),
-    say.difference(curves, "EEGNet fine-tuned", "EEGNet from scratch", "all"),
-    say.difference(curves, "EEGNet fine-tuned", "Borrowed tangent space", 5),
+    [grasp, fists],
+    *(
+        f"{name}: {catch_up(own, budgets[name][1:])}. {say.difference(own, BORROWED, OWN)}"
+        for name, own in curves.items()
+    ),
+)
+data.remark(
+    "On both datasets the lead is widest at one label a class, and shrinks as labels arrive. "
+    "Borrowing buys a head start. On the grasp, it does not buy a higher ceiling."
 )
 
 # %% [markdown]
-# The network and the geometry end up close, and these people cannot tell them apart. The geometry
-# needs no pretraining to speak of, and no seed.
-#
-# ### Pretraining is a prior
-#
-# A *prior* is what you believe before you see the data. A few small steps cannot carry the weights far
-# from where they start, so fine-tuning acts much like minimising
-#
-# $$\text{loss on the new labels} + \lambda \, \lVert w - w_\text{pretrained} \rVert^2 .$$
-#
-# The second term says "this person is probably like the others", and fewer steps mean a larger
-# $\lambda$. With no labels the prior is the whole answer. As labels arrive, they matter more and the
-# prior less. So the lead over learning from scratch is wider with one label a class than with all.
-#
 # ### Labels are not minutes
 #
-# That plot flatters the borrowers. Even at 0 labels they were aligned on two whole runs, and the
-# person had to sit through those.
+# Even with no labels, the newcomer was recentred on whole runs, and had to sit through those.
 #
-# ### Exercise 4: the true cost
+# ### Exercise 3: the true cost
 #
-# A method takes 5 labels a class and 20 more trials without labels. Each trial lasts 8.2 s. How many
+# A method takes 5 labels a class and 20 more trials without labels. Each trial lasts 10 s. How many
 # seconds of the person's time is that?
 
 # %%
@@ -587,40 +385,464 @@ seconds = ...
 exercises.CALIBRATION_SECONDS.check(seconds)
 
 # %% [markdown]
-# So we run the borrowers again with no extra trials: they must align on the labelled ones alone. At 0
-# minutes they know nothing of the person, and use the other people's mean covariance.
+# So we try the grasp again with five labels a class and no further trial. The centre must then come
+# from the labelled trials alone.
 
 # %%
-frugal = helpers.evaluate(borrowers, trials, [0, 1, 2, 5, 10], max_unlabelled=0)
-everything = curves[curves["method"].isin(borrowers) & (curves["budget"] == "all")]
-timed = pd.concat([frugal, everything, own])
-timed["Minutes of the person's time"] = (
-    timed.groupby("budget")["minutes"].transform("mean").round(1)
-)
-
-ax = plots.learning_curve(timed, x="Minutes of the person's time")
-helpers.show(ax.figure, timed, alt="Accuracy against minutes: the borrowers lead from the start.")
-
-with_runs, without = (helpers.person_scores(r, "EEGNet fine-tuned", 0) for r in (curves, frugal))
+brief = helpers.evaluate(methods, grasp, [5], max_unlabelled=0)
+long = curves["Grasp"].query("budget == 5")
+short_time, long_time = (f"{table['minutes'].mean():.1f} minutes" for table in (brief, long))
+quick, slow = (person_scores(table, BORROWED, 5) for table in (brief, long))
 say.result(
-    timed,
-    say.gap("EEGNet aligned on two unlabelled runs", with_runs, "nothing of the person", without),
-    say.difference(timed, "EEGNet fine-tuned", "Tangent space", 2),
+    grasp,
+    say.gap(f"In {short_time}, borrowing", quick, "own labels", person_scores(brief, OWN, 5)),
+    say.gap(f"Borrowing in {short_time}", quick, f"borrowing in {long_time}", slow),
+)
+data.remark("Borrowing keeps its lead when the person gives under two minutes.")
+
+# %% [markdown]
+# **Stopping point.** You know what each ingredient adds, and for how long. To resume, Run All Above.
+#
+# ## Part 3: Whom should we borrow from? (20 minutes)
+#
+# ### More people
+#
+# `n_sources` gives each newcomer that many lenders, drawn at random. We use no labels, so that the
+# prior is all there is.
+#
+# **Predict:** does each doubling of the lenders add as much as the last?
+
+# %%
+borrowed, crowds = {BORROWED: BorrowedTangentSpace()}, {}
+for name, trials in datasets.items():
+    counts = [n for n in (1, 2, 4, 8, 16) if n < len(trials.subjects)]
+    crowds[name] = {n: helpers.evaluate(borrowed, trials, [0], n_sources=n) for n in counts}
+
+fig, axes = plt.subplots(1, 2, figsize=(9.5, 3.6), sharey=True)
+for ax, (name, tables) in zip(axes, crowds.items(), strict=True):
+    joined = pd.concat([table.assign(Lenders=n) for n, table in tables.items()])
+    plots.learning_curve(joined, ax, x="Lenders").set_title(name)
+    ax.label_outer()
+axes[0].get_legend().remove()
+helpers.show(fig, [grasp, fists], alt="Accuracy with no labels, against the number of lenders.")
+
+# %%
+more = {}
+for name, tables in crowds.items():
+    scores, most = {n: person_scores(t, BORROWED, 0) for n, t in tables.items()}, max(tables)
+    for n in (1, most // 2):
+        more[name, n] = f"{name}: {most} lenders", scores[most], str(n), scores[n]
+say.result([grasp, fists], *(say.gap(*pair) for pair in more.values()))
+data.remark(
+    "On the grasp, even one lender gives a decoder that beats guessing. On both datasets the last "
+    "doubling adds less than the margin."
 )
 
 # %% [markdown]
-# The borrowers keep their lead. A mean covariance is quick to estimate, so a few trials align a person
-# nearly as well as two runs do. What borrowing buys is time: a usable decoder within the first minute.
+# ### Another laboratory
+#
+# A new laboratory has no lenders of its own. Can it use a public dataset? A decoder of left against
+# right says nothing about grasp against rest, so we need a question that both datasets ask. The fists'
+# people rested before each cue. That gives us **right-hand imagery against rest**, which we cut on the
+# grasp's channels, at the same rate and of the same length.
+
+# %%
+from dataclasses import replace
+
+parts = []
+for label, window in enumerate([(-3.5, -0.5), (0.5, 3.5)]):  # rest, then imagery
+    part = shrink(right_hand.crop(*window), grasp.ch_names)
+    parts.append(replace(part, y=np.full(len(part), label), classes=grasp.classes, tmin=0.5))
+elsewhere = helpers.Trials.concatenate(parts)
+elsewhere
+
+# %% [markdown]
+# Much still differs: the amplifier, the reference, the movement imagined, and the rest itself, which
+# is cued in the grasp and a mere pause in the fists. If this fails, we will not know which to blame.
+# `sources=` makes these people the only lenders.
+#
+# **Predict:** are strangers from another laboratory worth more than five labels a class of one's own?
+
+# %%
+ABROAD = "Borrowed from the fists"
+abroad = helpers.evaluate(
+    {ABROAD: BorrowedTangentSpace()}, grasp, [0, 5, 20, "all"], sources=elsewhere
+)
+labs = pd.concat([curves["Grasp"], abroad])
+
+ax = plots.learning_curve(labs)
+helpers.show(ax.figure, [grasp, fists], alt="The grasp's curves, and a third for foreign lenders.")
+start, end = (person_scores(labs, ABROAD, budget) for budget in (0, "all"))
+say.result(
+    [grasp, fists],
+    say.accuracy(labs, ABROAD, 0),
+    say.difference(labs, ABROAD, BORROWED, 0),
+    say.difference(labs, ABROAD, OWN, 5),
+    say.gap(f"{ABROAD}, all labels", end, "none", start),
+)
+data.remark(
+    "Something does cross between laboratories: with no labels the decoder beats guessing. But "
+    "lenders from the newcomer's own laboratory are clearly better, and five labels a class of "
+    "one's own are as good alone as with these strangers. Here you can see labels mend a borrowed "
+    "decoder: the poor prior gives way, and all three curves end together."
+)
+
+# %% [markdown]
+# **Stopping point.** You can borrow within a laboratory and between two. To resume, Run All Above.
+#
+# ## Part 4: Can a network borrow too? (50 minutes)
+#
+# *EEGNet* is a small network built like the decoders of lesson 1, except that it learns every stage.
+# Its last layer is the *head*, and everything before that the *trunk*.
+
+# %%
+_, n_chans, n_times = grasp.X.shape
+diagrams.eegnet_layers(n_chans, n_times)
+
+# %% [markdown]
+# ### Pretraining
+#
+# *Pretraining* is training on the lenders before the newcomer arrives. Each *gradient step* nudges the
+# weights $\theta$ to lower the *cross-entropy loss* on a batch of $B$ aligned trials:
+#
+# $$L(\theta) = -\frac{1}{B} \sum_{i=1}^{B} \log p_\theta(y_i \mid \tilde X_i)$$
+#
+# It is low when the network gives the true class a high probability. An *epoch* is one pass over all
+# the trials. To watch it, we set every fifth person of the grasp aside. `helpers.build_eegnet` gives
+# braindecode's `EEGClassifier`, which has scikit-learn's `fit` and `predict`.
+#
+# **Predict:** the loss on the lenders will fall. Will the newcomers' follow it?
+
+# %%
+from skorch.dataset import Dataset
+from skorch.helper import predefined_split
+
+newcomers = grasp.subjects[::5]
+is_new = grasp.metadata["subject"].isin(newcomers)
+lenders, watched = align_people(grasp[~is_new]), align_people(grasp[is_new])
+
+watch = predefined_split(Dataset(watched.X, watched.y))  # scored after each epoch, never trained on
+net = helpers.build_eegnet(
+    n_chans, n_times, epochs=10, lr=0.01, module__kernel_length=32, train_split=watch
+)
+history = pd.DataFrame(net.fit(lenders.X, lenders.y).history.to_list()).set_index("epoch")
+del net, watch, lenders, watched  # to free their memory
+
+# %%
+fig, ax = plt.subplots(figsize=(6, 3))
+ax.plot(history["train_loss"], color="black", label="lenders (trained on)")
+ax.plot(history["valid_loss"], color="#D55E00", label="newcomers")
+ax.axhline(np.log(2), color="0.6", linestyle=":", label="always saying 50:50")
+ax.set(xlabel="Epoch", ylabel="Cross-entropy loss", xticks=history.index[1::2])
+plots.legend_beside(ax)
+helpers.show(fig, grasp, alt="The lenders' loss falls steadily; the newcomers' is more erratic.")
+
+# %% [markdown]
+# The lenders' loss falls, which shows only that the network can fit them. The newcomers' curve is the
+# one that speaks of transfer. Had we stopped at its lowest point and reported that, they would no
+# longer be a test.
+#
+# `EEGNetTransfer` aligns and pretrains for a fixed number of steps, with the mirror where it applies.
+# Using it with none of the newcomer's labels is called *zero-shot*. With `people_folds=5`, each fifth
+# of the people borrows from the rest. The weights, or *checkpoints*, are cached, so the next cells are
+# slow only once.
+
+# %%
+from helpers.methods import EEGNetTransfer
+
+ZERO, TUNED, SCRATCH = "EEGNet zero-shot", "EEGNet fine-tuned", "EEGNet from scratch"
+zero_shot = {ZERO: EEGNetTransfer("zero-shot")}
+for name, trials in datasets.items():
+    one_seed = helpers.evaluate(zero_shot, trials, [0], people_folds=5)
+    say.result(trials, f"{name}, one seed. {say.accuracy(one_seed, ZERO, 0)}")
+
+# %% [markdown]
+# Training is a random process, and a *seed* fixes only one of its outcomes. From here on, a network's
+# score is each person's mean over three seeds. Beside it goes the tangent space, with the same lenders.
+#
+# **Predict:** do learned features beat designed ones?
+
+# %%
+zero = {"Grasp": seeds.evaluate(zero_shot, grasp, [0], seeds=3, people_folds=5)}
+
+# %%
+zero["Fists"] = seeds.evaluate(zero_shot, fists, [0], seeds=3, people_folds=5)
+
+# %%
+for name, trials in datasets.items():
+    rival = helpers.evaluate(borrowed, trials, [0], people_folds=5).assign(seed=0)
+    network = zero[name][zero[name]["method"] == ZERO]
+    zero[name] = table = pd.concat([network, rival])
+    by_seed = network.pivot_table("balanced_accuracy", "subject", "seed")
+    spread = 100 * np.ptp(by_seed, axis=1).mean()
+    say.result(
+        table,
+        f"{name}: a person's best and worst seed lie {spread:.1f} points apart, on average.",
+        say.accuracy(table, ZERO, 0),
+        say.difference(table, ZERO, BORROWED, 0),
+    )
+data.remark(
+    "The network decodes strangers on both datasets, and shows no clear lead over the tangent "
+    "space."
+)
+
+# %% [markdown]
+# ### Fine-tuning
+#
+# *Fine-tuning* takes a few small gradient steps on the newcomer's labels. Those cannot carry the
+# weights far, so the checkpoint plays the part of $w_0$, and fewer steps act like a larger $\lambda$.
+#
+# Two kinds of layer need care. *Batch norm* rescales signals by a mean and a variance, which in
+# training it takes from the batch. Ten trials would give poor ones, so we keep what pretraining stored.
+# *Dropout* silences random features in training, and must be off when we predict.
+
+# %%
+import copy
+
+import torch
+
+
+def fine_tune(pretrained, X, y, steps=20):
+    module = copy.deepcopy(pretrained).train()  # the next newcomer needs the original
+    for layer in module.modules():
+        if isinstance(layer, torch.nn.BatchNorm2d):
+            layer.eval()
+    optimiser = torch.optim.Adam(module.parameters(), lr=0.001)  # a tenth of pretraining's
+    torch.manual_seed(0)  # for dropout
+    for _ in range(steps):
+        optimiser.zero_grad()
+        torch.nn.functional.cross_entropy(module(torch.tensor(X)), torch.tensor(y)).backward()
+        optimiser.step()
+    return module.eval()
+
+
+# %% [markdown]
+# We will call that function in part 5. It is one of several ways to spend the labels:
+#
+# | Regime | Starts from | What the labels train |
+# |---|---|---|
+# | `"scratch"` | Random weights | Every layer, with larger steps |
+# | `"features"` | The pretrained trunk, *frozen* so that it learns no more | A new logistic regression |
+# | `"head"` | The whole checkpoint | The head |
+# | `"full"` | The whole checkpoint | Every layer |
+#
+# ### Augmentation
+#
+# A network can soon learn ten trials by heart. *Augmentation* fights that by changing each training
+# trial afresh at every step, in a way that should not change its meaning. Each change states a belief.
+# Test trials are never augmented.
+
+# %%
+from helpers.methods import ChannelsDropout, RelativeNoise, TimeShift
+
+beliefs = {  # the first argument is the share of trials to change
+    "Time shift:\npeople start at different times": TimeShift(1.0, 20, random_state=1),
+    "Channel dropout:\nno electrode is essential": ChannelsDropout(1.0, 0.3, random_state=1),
+    "Noise:\nfine detail does not matter": RelativeNoise(1.0, level=0.5, random_state=1),
+}
+trial, offsets = grasp[0].pick(["F3", "C3", "Cz", "C4", "P4"]), -40 * np.arange(5)
+
+fig, axes = plt.subplots(1, 3, figsize=(9, 3.2), sharey=True)
+for ax, (belief, change) in zip(axes, beliefs.items(), strict=True):
+    X, _ = change(torch.tensor(trial.X), torch.tensor(trial.y))
+    ax.plot(trial.times, trial.X[0].T + offsets, color="0.75", linewidth=0.7)
+    ax.plot(trial.times, X[0].numpy().T + offsets, color="#332288", linewidth=0.7)
+    ax.set(title=belief, xlim=(0.5, 1.7), xlabel="Time after the cue (s)")
+axes[0].set(yticks=offsets, yticklabels=trial.ch_names, ylabel="40 µV a row; original in grey")
+helpers.show(fig, grasp, alt="One trial shifted in time, with flat channels, and with added noise.")
+
+# %% [markdown]
+# ### Exercise 4: a time shift, in torch
+#
+# Move every trial later by `samples`, which may be 0. Zeros enter at the start, and the end is lost.
+# Tensors are sliced as NumPy's arrays are.
+
+
+# %%
+def delay(X, samples):
+    """X: a tensor, (trials, channels, times). Gives a new one of the same shape."""
+    ...
+
+
+exercises.DELAY.check(delay)
+
+# %% [markdown]
+# ### The regimes, side by side
+#
+# We compare them on the grasp. All are aligned alike, get the same five labels a class and meet the
+# same test trials. Those that take gradient steps take twenty.
+#
+# **Predict:** which will matter most: pretraining, the layers that we tune, or augmentation?
+
+# %%
+tuned = seeds.evaluate({TUNED: EEGNetTransfer("full")}, grasp, [5, "all"], seeds=3, people_folds=5)
+
+# %%
+regimes = {SCRATCH: EEGNetTransfer("scratch"), "Frozen features": EEGNetTransfer("features")}
+at_five = seeds.evaluate(regimes, grasp, [5], seeds=3, people_folds=5)
+
+# %%
+variants = {
+    "Head only": EEGNetTransfer("head"),
+    "Augmented": EEGNetTransfer("full", augment=["time shift", "channel dropout", "noise"]),
+}
+varied = seeds.evaluate(variants, grasp, [5], seeds=3, people_folds=5)
+
+# %%
+nets = {name: person_scores(pd.concat([at_five, varied]), name, 5) for name in regimes | variants}
+nets[ZERO], nets[TUNED] = person_scores(zero["Grasp"], ZERO, 0), person_scores(tuned, TUNED, 5)
+nets["Fine-tuned on all labels"] = person_scores(tuned, TUNED, "all")
+planned = [(TUNED, SCRATCH), ("Frozen features", ZERO), (TUNED, ZERO)]
+planned += [("Head only", TUNED), ("Augmented", TUNED), ("Fine-tuned on all labels", ZERO)]
+
+ax = plots.gaps({f"{a} − {b}": (nets[a], nets[b]) for a, b in planned}, colour="#D55E00")
+helpers.show(ax.figure, grasp, alt="Paired differences between regimes; pretraining's is largest.")
+say.result(grasp, *(say.gap(a, nets[a], b, nets[b]) for a, b in planned))
+data.remark(
+    "Pretraining is what pays. Frozen features do worse than no labels at all, because the "
+    "pretrained head was thrown away with what it knew. Next to pretraining, ten labelled trials "
+    "change little, however we tune on them or augment them."
+)
+
+# %% [markdown]
+# **Change it:** in `variants`, give `"Augmented"` a single augmentation, and run that cell and the
+# next one again. If you keep the best of many tries, its score is too high: you have tuned it to these
+# people.
+#
+# **Stopping point.** You can pretrain a network and adapt it. To resume, Run All Above.
+#
+# ## Part 5: What was borrowed, and how do I do it myself? (25 minutes)
+#
+# ### Without the cue's second
+#
+# Whatever people share will transfer, and they all saw the same cues. The first second of a trial holds
+# the brain's and the eyes' response to the cue. In real use no cue tells the person what to want, so
+# that response is worth nothing. We cut it from lenders and newcomers alike, and pretrain again.
+#
+# **Predict:** which leans more on the first second: a covariance, which ignores when things happen, or
+# a network, which does not?
+
+# %%
+late_trials = {"Fists": fists.crop(1, 3), "Grasp": grasp.crop(1, 3.5)}
+late_net = seeds.evaluate(zero_shot, late_trials["Fists"], [0], seeds=3, people_folds=5)
+
+# %%
+late = {("Fists", ZERO): late_net}
+for name, trials in late_trials.items():
+    late[name, BORROWED] = helpers.evaluate(borrowed, trials, [0], people_folds=5)
+
+cut, sentences = {}, []
+for (name, method), table in late.items():
+    left, whole = cut[name, method] = [person_scores(t, method, 0) for t in (table, zero[name])]
+    remains = say.score(f"{name}, {method}, without the first second", left)
+    change = say.gap("That", left, f"the whole trial's {whole.mean():.2f}", whole)
+    sentences.append(f"{remains} {change}")
+say.result([grasp, fists], *sentences)
+data.remark(
+    "On the fists, the network and the tangent space both lose several points, so the scores "
+    "above owe a part to that second. The grasp, whose window held only half of it, hardly "
+    "changes."
+)
+
+# %% [markdown]
+# A shorter trial also holds less of the imagery, so a loss is not all the cue's. Nor is what remains
+# sure to be motor cortex. Pictures of the network's filters would not settle that, because a filter's
+# weights also serve to cancel noise. It takes controls like this one, and lesson 6 has more.
+#
+# ### The same in stock braindecode
+#
+# Here is the fine-tuned result again, for the newcomers of part 4, with pyRiemann, braindecode and our
+# `fine_tune` alone. First we align the lenders, and pretrain for about as many steps as
+# `EEGNetTransfer` takes.
+
+# %%
+from braindecode import EEGClassifier
+from braindecode.models import EEGNet
+from pyriemann.estimation import Covariances
+from skorch.callbacks import LRScheduler
+
+from helpers.methods import default_head
+
+
+def whitening(X):
+    return invsqrtm(Covariances("oas").transform(X.astype(float)).mean(axis=0)).astype(np.float32)
+
+
+def new_eegnet():
+    with default_head():  # only hides a deprecation notice about the default last layer
+        return EEGNet(n_chans=n_chans, n_outputs=2, n_times=n_times, kernel_length=32)
+
+
+# %%
+people = [grasp.person(p) for p in grasp.subjects if p not in newcomers]
+X = np.concatenate([whitening(lender.X) @ lender.X for lender in people])
+y = np.concatenate([lender.y for lender in people])
+
+torch.manual_seed(0)
+settings = {"optimizer": torch.optim.Adam, "lr": 0.01, "batch_size": 32, "max_epochs": 5}
+cooling = LRScheduler("CosineAnnealingLR", T_max=5)  # lowers the step size toward zero
+stock = EEGClassifier(new_eegnet(), train_split=None, callbacks=[cooling], verbose=0, **settings)
+stock = stock.fit(X, y).module_
+
+# %% [markdown]
+# That network drew other random numbers than ours. For an exact check, a second stock network loads our
+# checkpoint. Save a `state_dict`, the dictionary of weights, and load it with `weights_only=True`: a
+# whole pickled model can run any code when it is opened.
+
+# %%
+import tempfile
+
+ours, loaded = EEGNetTransfer().pretrain(grasp[~is_new]).to_module(), new_eegnet()
+with tempfile.TemporaryDirectory() as folder:
+    torch.save(ours.state_dict(), f"{folder}/eegnet.pt")
+    loaded.load_state_dict(torch.load(f"{folder}/eegnet.pt", "cpu", weights_only=True))
+
+# %%
+from sklearn.metrics import balanced_accuracy_score
+
+
+def score_newcomer(pretrained, own):
+    scores = []
+    for run in own.metadata["run"].unique():
+        pool, test = own[own.metadata["run"] != run], own[own.metadata["run"] == run]
+        few, W = pool[pd.Series(pool.y).groupby(pool.y).cumcount() < 5], whitening(pool.X)
+        logits = fine_tune(pretrained, W @ few.X, few.y)(torch.tensor(W @ test.X))
+        scores.append(balanced_accuracy_score(test.y, logits.argmax(dim=1)))
+    return np.mean(scores)
+
+
+# %%
+course = person_scores(tuned[tuned["seed"] == 0], TUNED, 5)
+agreement = pd.DataFrame({"This course, seed 0": course[newcomers]})
+for name, module in {"Stock, from our checkpoint": loaded, "Stock throughout": stock}.items():
+    agreement[name] = [score_newcomer(module, grasp.person(p)) for p in newcomers]
+say.result(grasp, "Balanced accuracy after fine-tuning on five labels a class:")
+agreement.round(3)
+
+# %% [markdown]
+# From the same checkpoint, stock braindecode and this course agree. Pretrained afresh, the stock
+# network lands nearby, as another seed would.
 #
 # ## Takeaways
 #
-# - People differ more than hands do. Align each person before you pool them.
-# - Pretraining is a prior. It pays most when labels are fewest, so keep the pretrained head too.
-# - Fine-tune a copy, with small steps and batch norm left alone, and expect little from ten trials.
-# - Compare a network with a simple method that borrows the same data, and try more than one seed.
-# - Count the person's minutes. Unlabelled trials are not free.
+# - People differ more than classes do. Recentre each person before you pool them.
+# - Lenders give a prior, as weights or as a checkpoint. It pays most when labels are fewest, so update
+#   it with the newcomer's labels and do not throw it away.
+# - In practice, start with the borrowed tangent space: it needs no seed and next to no training.
+#   `helpers.calibrate` is that recipe in full, and lesson 10 tests it.
+# - Switch off one ingredient at a time, pair the differences, and average a network over seeds.
+# - Count the person's minutes, and check what is left without the cue.
 #
 # ## Discussion
+#
+# <details><summary>Recentring can gain a lot between people, and do harm between days. How?</summary>
+#
+# It swaps one error for another. Without it, the decoder is off by the distance between two centres.
+# With it, the decoder is off by the error in the estimate of the new centre, which is large from a few
+# trials, and larger if those are of one class. Two people lie far apart, so a rough estimate pays. Two
+# days of one person may lie closer than that error, which is why lesson 5 blends in yesterday's centre.
+#
+# </details>
 #
 # <details><summary>Why is the mirror a different kind of augmentation from noise?</summary>
 #
@@ -630,21 +852,20 @@ say.result(
 #
 # </details>
 #
-# <details><summary>When could transfer make things worse?</summary>
+# <details><summary>How would you notice negative transfer in one new user?</summary>
 #
-# When the new person is unlike the donors: another cap, another task, an injured cortex. A strong
-# prior then holds the decoder in the wrong place, which is called *negative transfer*. A mean hides
-# it, so look at each person's dot, and keep some of their labels to check against their own decoder.
-#
-# </details>
-#
-# <details><summary>The network works on strangers. Is it reading their motor cortex?</summary>
-#
-# That does not follow. Whatever all people share will transfer, and they all saw the same cue on the
-# same side of the screen. Leaving out the first second was one test; lesson 6 has more.
+# A mean over people hides it, so look at each person's dot. For the user in front of you, keep some of
+# their labelled trials aside and score the borrowed decoder on those. A score far below chance is a
+# reason to check the cables and the names of the classes.
 #
 # </details>
 #
+# ## Quiz
+
+# %%
+exercises.QUIZ
+
+# %% [markdown]
 # ## Further reading
 #
 # - Lawhern, Solon, Waytowich, Gordon, Hung and Lance (2018), *EEGNet: a compact convolutional neural
@@ -653,5 +874,5 @@ say.result(
 #   approach*, IEEE Transactions on Biomedical Engineering 67(2), 399-410.
 # - Junqueira, Aristimunha, Chevallier and de Camargo (2024), *A systematic evaluation of Euclidean
 #   alignment with deep learning for EEG decoding*, Journal of Neural Engineering 21(3), 036038.
-# - `braindecode.augmentation` has many more transforms, and `docs/eegnet.md` lists the recipes that
-#   were tried for this lesson, with all their scores.
+# - `braindecode.augmentation` has many more transforms, and `docs/eegnet.md` describes this course's
+#   network.
