@@ -25,11 +25,12 @@ MAX_GIGABYTES = 4.0
 
 @dataclass
 class Findings:
-    """What running one file showed. `steps` gives right, wrong, blank or missing for each."""
+    """What running one file showed. `steps` gives each one's verdict, as in the CSV."""
 
     assignment: int | None = None
     steps: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    running: str = ""
     finished: bool = False
 
     @property
@@ -80,7 +81,10 @@ def run_notebook(path: Path, minutes: float) -> Findings:
             _end(worker, family)
         findings = _read(findings_file)
     if not findings.finished:
-        findings.notes.append(trouble)
+        findings.notes.append(f"{trouble}, in {findings.running}" if findings.running else trouble)
+        findings.steps |= {
+            name: "not reached" for name, verdict in findings.steps.items() if verdict == "missing"
+        }
     return findings
 
 

@@ -27,7 +27,7 @@ class Shell(InteractiveShell):
 
 def grade_notebook(path: Path, findings_file: Path) -> None:
     """Run every cell, whether or not the one before it failed, and record each step's verdict."""
-    findings: dict[str, Any] = {"assignment": None, "steps": {}, "notes": [], "finished": False}
+    findings: dict[str, Any] = {"assignment": None, "steps": {}, "notes": []}
 
     def record(**changes: Any) -> None:
         findings.update(changes)
@@ -54,6 +54,8 @@ def grade_notebook(path: Path, findings_file: Path) -> None:
         record()
 
     for number, cell in enumerate(cells, start=1):
+        opening = cell.strip().partition("\n")[0][:60]
+        record(running=f"code cell {number} ({opening})")
         outcome = shell.run_cell(cell)
         if not outcome.success and not findings["notes"]:
             failure = outcome.error_before_exec or outcome.error_in_exec
@@ -62,6 +64,7 @@ def grade_notebook(path: Path, findings_file: Path) -> None:
             if shell.user_ns.get(name) is not checked.get(name):
                 check(name)
     for name in steps:  # an answer may call a function that was defined or changed after it
+        record(running=f"the last check of {name}")
         check(name)
     record(finished=True)
 

@@ -79,7 +79,9 @@ while True:
     monkeypatch.setattr(grade.time, "monotonic", lambda: 1000.0 * pids.exists())
     found = grade.run_notebook(hand_in(tmp_path / "a.ipynb", OPENING, RIGHT, spawn), minutes=1)
     monkeypatch.undo()
-    assert found.marks == 1 and found.notes == ["stopped at the time limit of 1 min"]
+    [note] = found.notes
+    assert note.startswith("stopped at the time limit of 1 min, in code cell 3 (import os,")
+    assert list(found.steps.values()) == ["right"] + ["not reached"] * 5
     for pid in map(int, pids.read_text().split()):
         with contextlib.suppress(psutil.NoSuchProcess):
             process = psutil.Process(pid)
@@ -91,7 +93,7 @@ while True:
 def test_a_notebook_that_outgrows_the_memory_limit_is_stopped(tmp_path, monkeypatch):
     monkeypatch.setattr(grade, "MAX_GIGABYTES", 0.02)
     found = grade.run_notebook(hand_in(tmp_path / "a.ipynb", OPENING), minutes=5)
-    assert found.notes == ["stopped for using over 0.02 GB of memory"]
+    assert found.notes[0].startswith("stopped for using over 0.02 GB of memory")
 
 
 def test_a_notebook_that_is_no_assignment_is_not_run(tmp_path):
