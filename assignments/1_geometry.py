@@ -44,6 +44,7 @@ if "google.colab" in sys.modules:
 # %%
 import numpy as np
 import pandas as pd
+import scipy.linalg  # noqa: F401 (for your answers)
 from pyriemann.estimation import Covariances, Shrinkage
 from pyriemann.spatialfilters import CSP
 from pyriemann.tangentspace import TangentSpace
@@ -80,11 +81,13 @@ def compare(name, mine, theirs):
 # ## Step 1: covariance
 #
 # Let $X$ be one trial, $n$ channels by $T$ samples, after each channel's mean has been subtracted. Its
-# covariance is $S$. With few samples, or after an average reference, some direction has no variance and
-# $S$ has no inverse. *Shrinkage* mends that, by mixing in a share $\alpha$ of a round covariance with
-# the same total power:
+# covariance is $\Sigma$. With few samples, or after an average reference, some direction has no variance
+# and $\Sigma$ has no inverse. *Shrinkage* mends that, by mixing in a share $\alpha$ of the identity $I$,
+# scaled to the same total power. That total is the *trace* $\operatorname{tr} \Sigma$, the sum of the
+# diagonal:
 #
-# $$S = \frac{1}{T} X X^\top \qquad C = (1 - \alpha)\, S + \alpha\, \frac{\operatorname{tr} S}{n}\, I$$
+# $$\Sigma = \frac{1}{T} X X^\top \qquad
+# C = (1 - \alpha)\, \Sigma + \alpha\, \frac{\operatorname{tr} \Sigma}{n}\, I$$
 
 
 # %%
@@ -100,7 +103,7 @@ if exercises.STEPS.passed(globals(), 1):
     compare("Covariances", covariances(X, 0.01), their_covs)
 
 # %% [markdown]
-# ## Step 2: common spatial patterns
+# ## Step 2: common spatial patterns (CSP)
 #
 # A spatial filter $w$ turns a trial into one signal, whose power is $w^\top C w$. Let $C_0$ and $C_1$ be
 # the plain means of each class's covariances. The share of that power which belongs to class 1 is
@@ -108,8 +111,9 @@ if exercises.STEPS.passed(globals(), 1):
 # $$\lambda(w) = \frac{w^\top C_1 w}{w^\top (C_0 + C_1)\, w}.$$
 #
 # A filter tells the classes apart when $\lambda$ is far from ½, *on either side*. The candidates are the
-# solutions of $C_1 w = \lambda\, (C_0 + C_1)\, w$, a *generalised eigenproblem*. Give those whose
-# $\lambda$ lies furthest from ½, one in each row. Their order, signs and lengths are up to you.
+# solutions of $C_1 w = \lambda\, (C_0 + C_1)\, w$, a *generalised eigenproblem*, which
+# `scipy.linalg.eigh` solves when it is given both matrices. Give the `n_filters` whose $\lambda$ lies
+# furthest from ½, one in each row. Their order, signs and lengths are up to you.
 #
 # <details><summary>Why an eigenproblem?</summary>
 #
@@ -139,14 +143,17 @@ if exercises.STEPS.passed(globals(), 1, 2):
 # %% [markdown]
 # ## Step 3: a function of a matrix
 #
-# CSP needs labels to choose a few directions. The tangent space keeps them all, and needs none.
+# CSP needs labels to choose a few directions. The tangent space keeps them all, and needs none. Here
+# is lesson 1's toy again, with two channels and the two fists. Each ellipse is one trial's covariance.
 
 # %%
 diagrams.tangent_steps()
 
 # %% [markdown]
-# It takes the inverse square root of a matrix, and its logarithm. Neither is done entry by entry. A
-# symmetric matrix is a rotation $V$, a stretch by its eigenvalues, and the rotation back; a function of
+# Whitening takes the inverse square root of a matrix, and the last step its logarithm. Neither is done
+# entry by entry.
+#
+# A symmetric matrix is a rotation $V$, a stretch by its eigenvalues, and the rotation back; a function of
 # the matrix acts on the stretches alone:
 #
 # $$C = V \operatorname{diag}(\lambda)\, V^\top \qquad f(C) = V \operatorname{diag}(f(\lambda))\, V^\top$$
@@ -170,7 +177,8 @@ exercises.MATRIX_FUNCTION.check(matrix_function)
 # M \leftarrow M^{1/2} \exp(L)\, M^{1/2}$$
 #
 # In words: whiten by the guess, average the logarithms, and move the guess by that average. Stop when
-# every entry of $L$ is within $10^{-8}$ of zero, or after 50 rounds. Use your `matrix_function`.
+# every entry of $L$ is within $10^{-8}$ of zero, on either side, or after 50 rounds. Each root,
+# $\log$ and $\exp$ here is a function of a matrix, so use your `matrix_function`.
 
 
 # %%
@@ -225,6 +233,8 @@ exercises.TANGENT_DECODER.check(tangent_decoder)
 #
 # Now everyone, with each run held out in turn. The CSP decoder is your filters, the logarithm of the
 # power behind each, and the same classifier. The planned comparison is the tangent space against CSP.
+# Each dot will be a person, and each diamond their mean, on its 95% interval. One person who guesses
+# would score within the grey band.
 #
 # **Predict:** which wins, and will ten people be enough to tell?
 
@@ -283,3 +293,6 @@ if exercises.STEPS.passed(globals(), 1, 2, 6):
 #    and does the decoder? Work it out, then try it.
 # 3. Which of your steps use labels? Which learn from the data without them, and why must those too be
 #    kept from the test run?
+#
+# To hand this in, restart the kernel, run all cells, save, and send this file. The last definition of
+# each function is the one that is marked, so give any experiment another name.

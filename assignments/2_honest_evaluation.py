@@ -129,6 +129,9 @@ if exercises.STEPS.passed(globals(), 1, 2):
 # Could that score be luck? If the EEG had nothing to do with the cues, any other order of cues that the
 # experiment might have drawn would score as well. This experiment drew a random order *within each run*.
 # So shuffle within each run, and draw from the generator `rng` that you are given.
+#
+# The imitation is close but not exact: the recorded cues change class a little more often than shuffled
+# ones do. Lesson 6 tests what the order of the labels alone can give.
 
 
 # %%
@@ -280,3 +283,6 @@ if exercises.STEPS.passed(globals(), 1, 5, 6):
 # 2. Analysis C uses no test label. When would what it does be a fair method, and what would its
 #    report have to say?
 # 3. Describe a misleading result that both of your detectors would pass. Lesson 6 may help.
+#
+# To hand this in, restart the kernel, run all cells, save, and send this file. The last definition of
+# each function is the one that is marked, so give any experiment another name.

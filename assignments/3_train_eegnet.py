@@ -36,7 +36,7 @@ if "google.colab" in sys.modules:
     address = ""
     wheels = [path.as_uri() for path in pathlib.Path.cwd().glob("few_labels-*.whl")]
     assert wheels or address, "Upload the course's wheel (few_labels-*.whl) to the Files pane."
-    wanted = ["few-labels[networks,moabb,report] @ " + max(wheels, default=address)]
+    wanted = ["few-labels[networks,moabb] @ " + max(wheels, default=address)]
     wanted += [f"{name}=={importlib.metadata.version(name)}" for name in ("numpy", "torch")]
     pip = subprocess.run([sys.executable, "-m", "pip", "install", *wanted], capture_output=True)
     assert pip.returncode == 0, pip.stderr.decode()
@@ -62,7 +62,7 @@ trials = data.grasp()
 trials
 
 # %% [markdown]
-# ## The network, and torch in five lines
+# ## The network, and the torch that you need
 #
 # Each trial is rest (0) or an imagined grasp (1). `EEGNet` is braindecode's.
 
@@ -74,8 +74,10 @@ diagrams.eegnet_layers(*trials.X.shape[1:])
 #
 # - A *tensor* is torch's array. `torch.as_tensor(array)` makes one, and `tensor.numpy()` goes back.
 # - `net(X)` gives a *logit* for each trial and class: a score that can be any number.
+# - A *loss* is one number that says how wrong the logits are. `loss.item()` gives it as a float.
 # - `loss.backward()` *adds* the loss's gradient to each weight's `.grad`.
-# - An *optimiser* moves the weights against their gradients at each `.step()`.
+# - An *optimiser*, such as `torch.optim.Adam(net.parameters(), lr=0.01)`, moves the weights against their
+#   gradients at each `.step()`. The *learning rate* `lr` sets how far. `.zero_grad()` clears the gradients.
 # - `net.train()` and `net.eval()` switch modes. In training mode, *dropout* silences random features, and
 #   *batch normalisation* scales each batch by that batch's own statistics, and keeps a running average of
 #   them. In evaluation mode nothing is dropped, and the running average is used.
@@ -175,13 +177,14 @@ exercises.ALIGN.check(align)
 #
 # We deal the people into two halves. A network is pretrained on each half, and will be tested on the
 # other. Each is trained twice, from the same weights and on the same batches: once on the trials as they
-# were recorded, and once with every person aligned.
+# were recorded, and once with every person aligned. The *seed* decides those weights and batches.
 
 # %%
 halves = [trials.subjects[::2], trials.subjects[1::2]]
+pretrained = {}  # for each seed that you try, its four networks
 
 
-def pretrain(subjects, aligned, seed=0):
+def pretrain(subjects, aligned, seed):
     people = [trials.person(subject) for subject in subjects]
     X = np.concatenate([align(one.X, one.X) if aligned else one.X for one in people])
     y = np.concatenate([one.y for one in people])
@@ -191,13 +194,16 @@ def pretrain(subjects, aligned, seed=0):
 
 
 # %%
+seed = 0
+
 if exercises.STEPS.passed(globals(), 2, 4):
     networks, (fig, ax) = {}, plt.subplots()
     for half, aligned in progress([(0, False), (0, True), (1, False), (1, True)], "Pretraining"):
-        networks[half, aligned], losses = pretrain(halves[half], aligned)
+        networks[half, aligned], losses = pretrain(halves[half], aligned, seed)
         look = {"color": "#56B4E9" if aligned else "0.4", "linestyle": ["-", "--"][half]}
         name = f"half {half + 1}, {'aligned' if aligned else 'as recorded'}"
         ax.plot(pd.Series(losses).rolling(20).mean(), label=name, **look)
+    pretrained[seed] = networks
     ax.axhline(np.log(2), color="0.6", linewidth=0.8, label="guessing")
     ax.set(xlabel="Step", ylabel="Training loss, mean of 20 steps")
     plots.legend_beside(ax)
@@ -207,7 +213,7 @@ if exercises.STEPS.passed(globals(), 2, 4):
 # ## Step 5: fine-tune
 #
 # A new person's few labels cannot train a whole network, but they can adjust its last layer,
-# `net.final_layer`. Give a tuned *copy*, because the next person needs the pretrained network as it was.
+# `net.final_layer`. Tune a `copy.deepcopy(net)`, because the next person needs the network as it was.
 # Take `steps` steps of Adam, each on all of `X`. Everything before the last layer must stay as it is, and
 # that includes batch normalisation's running averages: so work in evaluation mode.
 
@@ -242,50 +248,65 @@ exercises.DECODE_NEW_PERSON.check(decode_new_person)
 # Each person's first run is their calibration, and their other runs are the test. Two comparisons are
 # planned: what alignment adds, and what fine-tuning adds to that. The pretraining cell must have run.
 #
+# The two halves lend each other their trials, so their scores are not independent. `borrows` tells
+# `person_scores` that, and it widens the intervals as it does for `evaluate`. It also averages each
+# person over your seeds. Each dot will be a person, and each diamond their mean, on its 95% interval.
+# One person who guesses would score within the grey band.
+#
 # **Predict:** which adds more, the unlabelled trials or their labels?
 
 
 # %%
-def accuracies(subject):
+def score_person(subject, seed):
     one = trials.person(subject)
     first = one.metadata["run"] == one.metadata["run"].min()
     known, test = one[first], one[~first]
-    others = 1 if subject in halves[0] else 0
+    networks, others = pretrained[seed], 1 if subject in halves[0] else 0
     probabilities = {
         "As recorded": predict(networks[others, False], test.X),
         "Aligned": predict(networks[others, True], align(test.X, known.X)),
         "Aligned, fine-tuned": decode_new_person(networks[others, True], known.X, known.y, test.X),
     }
-    return {name: np.mean(p.argmax(axis=1) == test.y) for name, p in probabilities.items()}, len(
-        test
-    )
+    facts = {"subject": subject, "seed": seed, "budget": "all", "split": 0, "n_test": len(test)}
+    return [
+        {"method": name, "accuracy": np.mean(p.argmax(axis=1) == test.y), "borrows": True, **facts}
+        for name, p in probabilities.items()
+    ]
 
 
 # %%
 if exercises.STEPS.passed(globals(), 2, 3, 4, 6):
-    rows, n_test = zip(*map(accuracies, progress(trials.subjects, "People")), strict=True)
-    scores = pd.DataFrame(rows, index=trials.subjects)
+    tests = [(subject, seed) for seed in pretrained for subject in trials.subjects]
+    results = pd.DataFrame(row for test in progress(tests, "People") for row in score_person(*test))
+    scores = {name: helpers.person_scores(results, name) for name in results["method"].unique()}
 
-    ax = plots.rows(scores, chance=0.5, n_trials=max(n_test))
+    ax = plots.rows(scores)
     ax.set_xlabel("Accuracy")
     helpers.show(
         ax.figure, trials, alt="Each new person's accuracy: as recorded, aligned, and fine-tuned."
     )
-    plain, whitened, tuned = (scores[name] for name in scores)
+    plain, whitened, tuned = scores.values()
     say.result(
         trials,
         say.score("Aligned and fine-tuned", tuned),
         say.gap("Aligned", whitened, "as recorded", plain),
         say.gap("Fine-tuned", tuned, "aligned alone", whitened),
+        f"Seeds so far: {len(pretrained)}. The intervals are over people, for these networks. They "
+        "leave out the luck of pretraining, which only more seeds can show: see question 1.",
     )
+    print(results.pivot_table("accuracy", "seed", "method", sort=False).round(3))
 
 # %% [markdown]
 # ## In your own words
 #
 # Edit this cell, and answer each in a few sentences.
 #
-# 1. Pretrain again with two other values of `seed`. Report all three results. Which conclusions hold?
-# 2. Five people share each pretrained network. What does that do to the intervals above, which treat the
-#    people as independent?
+# 1. Copy the pretraining cell twice, with `seed = 1` and `seed = 2`, and run the result again. It now
+#    averages three seeds, and lists each. Which of the two gains is larger than the seeds' spread?
+# 2. Five people share each pretrained network. Suppose that one half happened to be poor lenders. Whose
+#    scores would fall, and would more seeds reveal it?
 # 3. Suppose that `predict` left the network in training mode. Name two things that would go wrong, one
 #    of which is a leak.
+#
+# To hand this in, restart the kernel, run all cells, save, and send this file. The last definition of
+# each function is the one that is marked, so give any experiment another name.

@@ -60,6 +60,7 @@ if "google.colab" in sys.modules:
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 import helpers
 from helpers import plots, say
@@ -105,6 +106,10 @@ plan
 # wide = helpers.load_moabb("BNCI2014_004", band=(0.5, 40), window=(0, 4))  # downloads it
 # wide = helpers.read_trials("my_bids_folder", ["left", "right"], band=None, window=(-1.5, 4))
 # ```
+#
+# Check the counts below against the dataset's description: a folder may hold practice runs, which
+# `read_trials(..., exclude_runs=[0])` leaves out. `wide = replace(wide, source="Who recorded it")` puts
+# the credit under each figure.
 
 # %%
 wide = ...
@@ -112,7 +117,9 @@ wide = ...
 if plan.ready(wide=wide):
     trials = wide.filter(plan.band).crop(*plan.window)
     print(trials, f"Standard deviation: {trials.X.std():.1f} µV", sep="\n")
-    print(trials.metadata.assign(label=trials.y).value_counts(["subject", "label"]).unstack())
+    table = trials.metadata.assign(label=np.array(trials.classes)[trials.y])
+    for column in ("label", "session", "run"):
+        print(f"\nTrials by {column}:", pd.crosstab(table[column], table["subject"]), sep="\n")
 
 # %% [markdown]
 # *Say here who recorded these data, under what licence or consent, and what you left out.*
@@ -142,7 +149,8 @@ if plan.ready(wide=wide, method=method, baseline=baseline):
 # ## 4. The controls
 #
 # With shuffled labels, your method must fall to chance. If it does not, look for a leak before you read
-# anything else. The other controls are lesson 6's, and ask *what* is being decoded.
+# anything else. The other controls are lesson 6's, and ask *what* is being decoded. They cut each
+# trial before they filter it, so "As analysed" can differ a little from your score above.
 
 # %%
 if plan.ready(wide=wide, method=method, baseline=baseline):

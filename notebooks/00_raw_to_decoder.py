@@ -18,14 +18,16 @@
 # **130 minutes.** You need NumPy and a little scikit-learn, and no knowledge of EEG.
 #
 # An *electroencephalogram*, or EEG, is the voltage at electrodes on the scalp, measured a few hundred
-# times a second. The amplifier saves it as one long table. Other lessons start from a tidy array of
-# examples; this one makes that array, with the tools that the field itself uses: **MNE** for the
-# signal, **pyRiemann** and **scikit-learn** for the decoder. `helpers` only fetches the files, styles
-# the figures and checks your answers.
+# times a second. The amplifier saves it as one long table. A *trial* is a few seconds of that table, in
+# which the person did one task, and a *decoder* is a classifier that tells the task from the trial.
+#
+# Other lessons start from a tidy array of trials. This one makes that array, with the tools that the
+# field itself uses: **MNE** for the signal, **pyRiemann** and **scikit-learn** for the decoder.
+# `helpers` only fetches the files, styles the figures and checks your answers.
 #
 # After this lesson you can:
 #
-# - open a recording, and tell the brain from blinks and from the mains;
+# - open a recording, and tell the brain from blinks and from the building's wiring;
 # - say what a reference and a filter do to a signal, and what a filter invents;
 # - cut trials, in the right unit, and score a decoder on them;
 # - do all that for a recording from another laboratory.
@@ -108,7 +110,7 @@ helpers.show(fig, source, alt="Ten seconds of six channels: noisy lines, with sl
 # Odd numbers lie on the left, even ones on the right, and z on the midline.
 
 # %%
-raw.set_montage("colin27_1005")
+raw.set_montage("colin27_1005")  # the standard positions, on a template head
 
 fig, ax = plt.subplots(figsize=(5.5, 5.5))
 raw.plot_sensors(show_names=True, axes=ax, sphere="eeglab", show=False)
@@ -152,31 +154,35 @@ helpers.show(fig, source, alt="A tall, slow bump at Fp1, and a scalp map that is
 # %% [markdown]
 # A blink dwarfs the rest of the signal, and fades from the front of the head to the back.
 #
-# A second artefact hides in the traces, and shows in the *spectrum*: the power at each frequency.
-# Power spans orders of magnitude, so it is drawn in *decibels*, $10 \log_{10} P$.
+# A second artefact hides in the traces. Any signal is a sum of waves, slow and fast. A wave's
+# *frequency* is its cycles a second, in Hz, and its *power* $P$ is its mean square. The *spectrum* gives
+# the power at each frequency. That spans orders of magnitude, so it is drawn in *decibels* (dB),
+# $10 \log_{10} P$: ten more decibels are ten times the power.
 
 # %%
-spectrum = raw.compute_psd("welch", fmin=1, fmax=75, n_fft=320)
+spectrum = raw.compute_psd("welch", fmin=1, fmax=75, n_fft=320)  # the mean of 2 s pieces
 decibels = 10 * np.log10(spectrum.get_data() * 1e12)  # a squared volt is 1e12 squared microvolts
 
 fig, ax = plt.subplots()
 ax.plot(spectrum.freqs, decibels.T, color="0.8", linewidth=0.5)
 ax.plot(spectrum.freqs, decibels.mean(axis=0), color="black", label="mean of the channels")
 ax.axvspan(8, 32, color="#0072B2", alpha=0.1, label="the band that we will keep")
-ax.set(xlabel="Frequency (Hz)", ylabel="Power (dB re 1 µV²/Hz)")
+ax.set(xlabel="Frequency (Hz)", ylabel="Power (dB; 0 is 1 µV²/Hz)")
 ax.legend()
 helpers.show(fig, source, alt="Spectra that fall with frequency, with a narrow spike at 60 Hz.")
 
 # %% [markdown]
 # Power falls as frequency rises, so slow waves dominate every trace. The narrow spike is *mains hum*,
-# picked up from the building's wiring: 60 Hz in North America, 50 Hz in Europe. Imagined movement
-# changes the rhythms in the shaded band, which lies between the blinks and the hum.
+# picked up from the building's wiring: 60 Hz in North America, 50 Hz in Europe. The brain has
+# *rhythms*, waves that keep near one frequency. Imagined movement changes those in the shaded *band*, or
+# range of frequencies, which lies between the slow blinks and the hum.
 #
 # ### Exercise 1: how large is it?
 #
 # A common way to spot an artefact is its *peak-to-peak* size: the highest value minus the lowest.
 # Give that for one channel between two times, in microvolts. Replace the `...` and run the cell: the
-# check tells you how you did. `raw.get_data?` in a new cell shows MNE's help.
+# check tells you how you did. `raw.get_data?` in a new cell shows MNE's help. Its `start` and `stop`
+# count samples; `tmin` and `tmax` are in seconds.
 
 
 # %%
@@ -188,7 +194,8 @@ def peak_to_peak(raw, channel, start, stop):
 exercises.PEAK_TO_PEAK.check(peak_to_peak)
 
 # %% [markdown]
-# **Stopping point.** You can open a recording and read what is in it.
+# **Stopping point.** You can open a recording and read what is in it. To resume, select the next
+# cell and choose *Run > Run All Above Selected Cell*.
 #
 # ## Part 2: What do a reference and a filter do? (35 minutes)
 #
@@ -232,7 +239,8 @@ print("C3 minus C4 is unchanged:", np.allclose(*gaps, atol=1e-12))
 # $$y(t) = \sum_k h(k)\, x(t - k)$$
 #
 # The weights $h$ are its *impulse response*: what comes out when a single spike goes in.
-# `method="iir"` chooses a Butterworth filter, which the rest of the course uses too.
+# Many sets of weights keep much the same band. `method="iir"` chooses the *Butterworth* design, which the
+# rest of the course uses too.
 
 # %%
 filtered = raw.copy().filter(8, 32, method="iir")
@@ -283,7 +291,8 @@ helpers.explore(draw_filter, "simulated", alt, start={"width": 4}, width=[2, 4, 
 # has become a handsome rhythm. A wave in a filtered trace is no evidence of a rhythm in the brain.
 # Look for a peak in the spectrum of the *unfiltered* signal.
 #
-# **Change it:** move the slider. The narrower the band, the longer the ringing.
+# **Change it:** move the slider, which sets the band's width in Hz. The narrower the band, the longer
+# the ringing.
 #
 # ### Exercise 2: reference and filter
 #
@@ -306,8 +315,9 @@ exercises.CLEAN.check(clean)
 #
 # ### Epochs
 #
-# A *trial*, which MNE calls an *epoch*, is a window of the signal after one cue. Its *label* is what
-# the cue asked for.
+# Each trial, which MNE calls an *epoch*, is a window of the signal after one cue. Its *label* is what
+# the cue asked for. While a person imagines one fist, the rhythm over the opposite motor cortex tends to
+# weaken, and that is what a decoder looks for. The sketch exaggerates it; lesson 1 measures it.
 
 # %%
 diagrams.trial_timeline(window=(0, 3))
@@ -324,7 +334,7 @@ def read_epochs(path):
     mne.datasets.eegbci.standardize(run)
     run.filter(8, 32, method="iir")
     cues, _ = mne.events_from_annotations(run, {"T1": 1, "T2": 2})
-    return mne.Epochs(run, cues, {"left": 1, "right": 2}, 0, 3, baseline=None, preload=True)
+    return mne.Epochs(run, cues, tmin=0, tmax=3, baseline=None, preload=True)
 
 
 epochs = [read_epochs(path) for path in paths]
@@ -341,24 +351,24 @@ print("y:", y)
 # standard deviation of filtered scalp EEG lies between about 1 and 100 µV.
 
 # %%
-print(f"With units='uV': {X.std():.3g}. Without, in volts: {epochs[0].get_data().std():.3g}.")
+in_microvolts, as_stored = epochs[0].get_data(units="uV"), epochs[0].get_data()
+print(f"With units='uV': {in_microvolts.std():.3g}. Without, in volts: {as_stored.std():.3g}.")
 
 # %% [markdown]
 # ### A first pipeline
 #
-# A *decoder* is a classifier that tells the label from the trial. The field's standard one has three
-# steps, which lesson 1 explains and assignment 1 has you build.
+# The field's standard decoder has three steps, which lesson 1 explains and assignment 1 has you build.
 #
-# 1. `Covariances` sums a trial $X$, of $T$ samples, up as $C = X X^\top / T$: how strong each channel
-#    is, and how each pair moves together. `"oas"` steadies that estimate.
+# 1. `Covariances` turns one trial $X$, channels by $T$ samples, into the matrix $C = X X^\top / T$: how
+#    strong each channel is, and how each pair moves together. `"oas"` steadies that estimate.
 # 2. `TangentSpace` turns each matrix into a vector $v$ of numbers, its *features*.
-# 3. `LogisticRegression` learns weights $w$ and $b$ that give the probability of "right":
+# 3. `LogisticRegression` learns weights $w$ and $b$ that give the probability of the right fist:
 #    $p = 1 / (1 + e^{-(w^\top v + b)})$.
 #
 # To score it we *hold out* one run, train on the others, and repeat for each run. The *accuracy* is the
-# share of held-out trials that it gets right.
+# share of held-out trials that it labels correctly.
 #
-# **Predict:** guessing gets half right. How many will the decoder get?
+# **Predict:** guessing gets half of them. How many will the decoder get?
 
 # %%
 from pyriemann.estimation import Covariances
@@ -378,11 +388,11 @@ predicted = cross_val_predict(decoder, X, y, groups=runs, cv=LeaveOneGroupOut())
 from scipy.stats import binomtest
 
 
-def describe(right):
-    low, high = binomtest(right.sum(), len(right)).proportion_ci()
+def describe(hits):
+    low, high = binomtest(hits.sum(), len(hits)).proportion_ci()
     verdict = "excludes" if low > 0.5 or high < 0.5 else "includes"
     return (
-        f"{right.sum()} of {len(right)} held-out trials are right: accuracy {right.mean():.2f} "
+        f"{hits.sum()} of {len(hits)} held-out trials are correct: accuracy {hits.mean():.2f} "
         f"(95% interval {low:.2f} to {high:.2f}, one person). The interval {verdict} guessing."
     )
 
@@ -411,8 +421,10 @@ print(f"Standard deviation, says MNE: {stranger.get_data(units='uV').std():,.0f}
 stranger.annotations.count()
 
 # %% [markdown]
-# Two things are odd. No head gives volts: the file names no unit, so MNE took its microvolts for volts.
-# And the events bear the stock names of the recording software. The dataset's description says that
+# Two things are odd. The signal is a million times too large: the file names no unit, so MNE took its
+# microvolts for volts. And the events bear the stock names of the recording software.
+#
+# The dataset's description says that
 # `OVTK_GDF_Right` is the cue to imagine the grasp, and that `OVTK_GDF_Tongue` is the cue to **rest**.
 # No tongue was involved. The other events are not cues.
 #
@@ -432,8 +444,9 @@ exercises.IN_VOLTS.check(in_volts)
 # %% [markdown]
 # ### Exercise 4: cut the trials
 #
-# From a mended `Raw`, keep 8-32 Hz with the filter that we used above, and cut from 0.5 to 3.5 s after
-# each cue. Give `X` in microvolts and `y`, with 0 for rest and 1 for the grasp, in the order recorded.
+# This function is given a `Raw` that is mended already. As in `read_epochs`, leave the reference alone
+# and keep 8-32 Hz with `method="iir"`. Cut from 0.5 to 3.5 s after each cue. Give `X` in microvolts and
+# `y`, with 0 for rest and 1 for the grasp, in the order recorded.
 
 
 # %%
@@ -478,9 +491,9 @@ if exercises.STEPS.passed(globals(), 3, 4):
 #
 # <details><summary>Could this filter run in a live brain-computer interface?</summary>
 #
-# Not as it is: the backward pass needs samples that have not been recorded yet. A live system filters
-# forwards only, which delays the signal a little. Its decoder should be trained on signals filtered the
-# same way.
+# Not as it is. Such a system acts on the EEG as it arrives, and the backward pass needs samples that have
+# not been recorded yet. So it filters forwards only, which delays the signal a little. Its decoder should
+# be trained on signals filtered the same way.
 #
 # </details>
 #

@@ -6,9 +6,11 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
+import numpy as np
 from IPython.display import Markdown, display
 
 from helpers.data.trials import Span
+from helpers.evaluation.splits import PROTOCOLS, as_budget
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,11 +23,28 @@ class Plan:
     baseline: str
     budget: int | str
     protocol: str
-    band: Span
+    band: Span | None
     window: Span
     margin: float
     expectation: str
     abandon_if: str
+
+    def __post_init__(self) -> None:
+        # A slip that showed only at scoring would change the fingerprint after it was handed in.
+        if self.missing:
+            return
+        as_budget(self.budget)
+        if isinstance(self.protocol, str) and self.protocol not in PROTOCOLS:
+            raise ValueError(f"protocol must be one of {PROTOCOLS}, got {self.protocol!r}.")
+        if self.method == self.baseline:
+            raise ValueError(
+                f"method and baseline need different names, got {self.method!r} twice."
+            )
+        if not (isinstance(self.margin, float) and 0 < self.margin < 1):
+            raise ValueError(f"margin is a share, such as 0.05 for 5 points, got {self.margin!r}.")
+        for name, span in {"band": self.band, "window": self.window}.items():
+            if span is not None and not (np.shape(span) == (2,) and span[0] < span[1]):
+                raise ValueError(f"{name} must be two numbers, the smaller first, got {span!r}.")
 
     @property
     def missing(self) -> list[str]:

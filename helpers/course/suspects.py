@@ -1,6 +1,7 @@
 """The analyses that assignment 2 audits. Each predicts labels 0 and 1, and claims to hold out runs."""
 
 from collections.abc import Callable
+from functools import wraps
 
 import numpy as np
 
@@ -11,6 +12,7 @@ Analysis = Callable[[Array, Array, Array], Array]
 def by_run(predict: Analysis) -> Analysis:
     """The analysis that calls ``predict(X, y, test)`` for each run; `test` marks its trials."""
 
+    @wraps(predict)  # so that a failing case names it
     def analysis(X: Array, y: Array, runs: Array) -> Array:
         predicted = np.empty_like(y)
         for run in np.unique(runs):

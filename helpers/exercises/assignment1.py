@@ -36,9 +36,9 @@ def _covs(rng: np.random.Generator) -> Array:
 def covariances(X: Array, shrinkage: float) -> Array:
     _, n, n_times = X.shape
     centred = X - X.mean(axis=-1, keepdims=True)
-    S = centred @ centred.transpose(0, 2, 1) / n_times
-    round_one = np.trace(S, axis1=1, axis2=2)[:, None, None] / n * np.eye(n)
-    return (1 - shrinkage) * S + shrinkage * round_one
+    sigma = centred @ centred.transpose(0, 2, 1) / n_times
+    round_one = np.trace(sigma, axis1=1, axis2=2)[:, None, None] / n * np.eye(n)
+    return (1 - shrinkage) * sigma + shrinkage * round_one
 
 
 def _short_trials(rng: np.random.Generator) -> tuple:
@@ -65,6 +65,9 @@ COVARIANCES = Exercise(
         lambda X, a: (1 - a) * covariances(X, 0) + a * np.eye(X.shape[1]): (
             "You shrank toward the identity itself, so the result depends on the unit. "
             "Scale it by the trace over n."
+        ),
+        lambda X, a: [_shrunk(x @ x.T / x.shape[1], a) for x in X - X.mean(1, keepdims=True)]: (
+            "You subtracted the mean over channels. Subtract each channel's mean over time."
         ),
         lambda X, _: covariances(X, 0): "The shrinkage is missing.",
     },
@@ -103,6 +106,17 @@ def _csp_by_whitening(covs: Array, y: Array, n_filters: int) -> Array:
     return -3 * (rotation.T @ whitener)[np.argsort(np.abs(shares - 0.5))[-n_filters:]]
 
 
+def _rows_for_columns(covs: Array, y: Array, n_filters: int) -> Array:
+    shares, vectors = scipy.linalg.eigh(*_class_means(covs, y))
+    return vectors[np.argsort(-np.abs(shares - 0.5))[:n_filters]]
+
+
+def _eigh_of_a_product(covs: Array, y: Array, n_filters: int) -> Array:
+    C1, both = _class_means(covs, y)
+    shares, vectors = np.linalg.eigh(np.linalg.inv(both) @ C1)
+    return vectors.T[np.argsort(-np.abs(shares - 0.5))[:n_filters]]
+
+
 CSP_FILTERS = Exercise(
     csp_filters,
     _two_classes,
@@ -115,6 +129,11 @@ CSP_FILTERS = Exercise(
         lambda covs, y, n: scipy.linalg.eigh(*_class_means(covs, y))[1].T[:n]: (
             "You took the smallest λ. Take those furthest from a half, on either side."
         ),
+        _rows_for_columns: (
+            "You took rows of the eigenvector matrix. The eigenvectors are its columns."
+        ),
+        _eigh_of_a_product: "np.linalg.eigh needs a symmetric matrix, and a product of two is not "
+        "one. Give both matrices to scipy.linalg.eigh.",
         lambda covs, y, n: csp_filters(covs * np.bincount(y)[y, None, None], y, n): (
             "You summed each class's covariances, so the larger class counts for more. Take means."
         ),
@@ -143,11 +162,24 @@ def _transposed_basis(matrix: Array, f: Callable[[Array], Array]) -> Array:
     return vectors.T @ np.diag(f(values)) @ vectors
 
 
+def _entry_by_entry(matrix: Array, f: Callable[[Array], Array]) -> Array:
+    with np.errstate(all="ignore"):
+        return f(matrix)
+
+
+def _of_the_zeros_too(matrix: Array, f: Callable[[Array], Array]) -> Array:
+    values, vectors = np.linalg.eigh(matrix)
+    with np.errstate(all="ignore"):
+        return vectors @ f(np.diag(values)) @ vectors.T
+
+
 MATRIX_FUNCTION = Exercise(
     matrix_function,
     _matrix_and_function,
     hint="np.linalg.eigh gives the eigenvalues, and V with the eigenvectors as its columns.",
     mistakes={
+        _entry_by_entry: "That applies f to each entry. Apply it to the eigenvalues.",
+        _of_the_zeros_too: "f reached the zeros off the diagonal too. Apply f first, then np.diag.",
         _transposed_basis: "V and its transpose are the wrong way round.",
         lambda matrix, f: np.diag(f(np.linalg.eigvalsh(matrix))): (
             "Those are the stretches alone. Rotate back, with V on the left and its transpose "
@@ -186,7 +218,7 @@ RIEMANNIAN_MEAN = Exercise(
     riemannian_mean,
     lambda rng: (_covs(rng),),
     hint="In each round, get the square root of the guess and its inverse. Every log, exp and "
-    "root here is matrix_function's, and every product is @.",
+    "root here is matrix_function's, and every product is @. Test the size of L with np.abs.",
     mistakes={
         lambda covs: covs.mean(axis=0): "That is the plain mean, where the loop only starts.",
         lambda covs: _mean_by_cholesky(

@@ -11,6 +11,7 @@ from helpers.course import suspects
 from helpers.course.assignment import Steps
 from helpers.course.exercise import Exercise
 from helpers.course.suspects import Analysis
+from helpers.course.watched import WatchedExercise
 
 Array = np.ndarray
 Generator = np.random.Generator
@@ -33,6 +34,11 @@ def _guesses(rng: Generator) -> tuple:
     return y, np.where(rng.random(len(y)) < 0.5, y, rng.choice(classes, len(y)))
 
 
+def _numbered_from_zero(y: Array, predicted: Array) -> float:
+    classes = range(len(set(y)))
+    return balanced_accuracy(y, predicted) if set(y) == set(classes) else np.nan
+
+
 BALANCED_ACCURACY = Exercise(
     balanced_accuracy,
     _guesses,
@@ -41,6 +47,7 @@ BALANCED_ACCURACY = Exercise(
         lambda y, predicted: np.mean(y == predicted): (
             "That is plain accuracy, in which a common class counts for more."
         ),
+        _numbered_from_zero: "The classes may be any whole numbers. Take them from np.unique(y).",
         lambda y, predicted: balanced_accuracy(predicted, y): (
             "You grouped the trials by their predicted class. Group them by the true one."
         ),
@@ -142,7 +149,21 @@ def _by_sorting(y: Array, runs: Array, n_permutations: int, rng: Generator) -> A
     return y[shuffled][:, np.argsort(np.argsort(runs))]
 
 
-SHUFFLE_WITHIN_RUNS = Exercise(
+def _shuffles_copies(y: Array, runs: Array, n_permutations: int, rng: Generator) -> Array:
+    rng.shuffle(y[runs == runs[0]])
+    return np.tile(y, (n_permutations, 1))
+
+
+def _was_drawn_from(before: Generator, after: Generator) -> str | None:
+    if before.bit_generator.state != after.bit_generator.state:
+        return None
+    return (
+        "Draw from the rng that you are given. With np.random the caller cannot repeat your "
+        "shuffles, and with a seed of your own every call gives the same ones."
+    )
+
+
+SHUFFLE_WITHIN_RUNS = WatchedExercise(
     shuffle_within_runs,
     _labels_in_runs,
     hint="For each row and each run, set row[runs == run] to rng.permutation(y[runs == run]).",
@@ -151,7 +172,7 @@ SHUFFLE_WITHIN_RUNS = Exercise(
             "You shuffled across the runs. That also breaks the link between a run and its "
             "labels, which the experiment never did."
         ),
-        lambda y, _, n, rng: np.tile(y, (n, 1)): (
+        _shuffles_copies: (
             "Nothing moved. y[mask] is a copy, so shuffling it in place leaves y as it was."
         ),
     },
@@ -159,6 +180,8 @@ SHUFFLE_WITHIN_RUNS = Exercise(
     also_right=[_by_sorting],
     equivalent=["np.unique(runs) -> runs"],
     n_cases=10,
+    watch=_was_drawn_from,
+    watched=3,
 )
 
 
@@ -284,6 +307,12 @@ LEAKS_LABELS = Exercise(
         lambda analysis, X, y, runs, _: balanced_accuracy(y, analysis(X, y, runs)) > 0.9: (
             "A high score is no proof of a leak, nor a low one of honesty. Look at the null scores."
         ),
+        lambda analysis, X, y, runs, rng: (
+            permutation_test(analysis, X, y, runs, shuffle_within_runs(y, runs, 40, rng))[2] < 0.05
+        ): (
+            "A small p-value says that the real labels can be decoded, not that they leak. "
+            "Compare the null scores with a half."
+        ),
         _beyond_four_deviations: (
             "You miss the smaller leaks. The standard error is the deviation over the root of B."
         ),
@@ -361,6 +390,8 @@ LEAKS_TRIALS = Exercise(
         _watching(lambda in_run, spoilt: in_run & ~spoilt, n_runs=1): (
             "You tried only the first run. A leak can hide in any."
         ),
+        lambda *_: False: "You never find a leak. Did the spoiling reach your copy? X[mask][half:] "
+        "is another copy, so index once, with trial numbers. One changed prediction is enough.",
     },
     also_right=[_watching(lambda in_run, spoilt: in_run & ~spoilt)],
     equivalent=[  # any large change serves

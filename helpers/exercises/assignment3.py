@@ -48,8 +48,8 @@ def _left_alone(before: nn.Module, after: nn.Module) -> str | None:
     if _same_weights(after, before):
         return None
     return (
-        "The network that you were given has changed. Tune only a copy.deepcopy of it, and run it "
-        "only in evaluation mode: training mode updates batch normalisation's averages."
+        "The network that you were given has changed. Run it only in evaluation mode: training "
+        "mode updates batch normalisation's averages. To tune it, take a copy.deepcopy first."
     )
 
 
@@ -71,6 +71,10 @@ CROSS_ENTROPY = Exercise(
     mistakes={
         lambda z, y: len(y) * cross_entropy(z, y): "That is the sum over trials. Take their mean.",
         lambda z, y: -cross_entropy(z, y): "The sign is wrong: a loss is never negative.",
+        lambda z, y: (z.logsumexp(1) - z[:, y]).mean(): (
+            "logits[:, y] takes those columns for every trial. Each trial needs its own one: "
+            "logits[torch.arange(len(y)), y]."
+        ),
         lambda z, y: cross_entropy(z.softmax(1), y): "You applied the softmax twice.",
         lambda z, y: cross_entropy(z, y).detach(): (
             "The value is right, but it has no gradient. Keep to tensors: no .item() and no NumPy."
@@ -157,11 +161,17 @@ TRAIN = WatchedExercise(
         partial(_loop, slip="new optimiser"): (
             "Adam remembers earlier gradients. Make it once, before the loop."
         ),
+        lambda *given: list(torch.tensor(_loop(*given))): (
+            "The values are right, but they are still tensors. Keep loss.item()."
+        ),
         partial(_loop, slip="softmax"): ("The loss takes logits, and applies the softmax itself."),
         lambda net, X, y, batches, _: _loop(
             net, X, y, batches, 0.001
         ): "That is Adam's default rate. Pass it lr.",
     },
+    same=lambda got, expected: (
+        close(got, expected) and torch.is_tensor(got[0]) == torch.is_tensor(expected[0])
+    ),
     also_right=[_loop],
     equivalent=["torch.as_tensor(y[batch]) -> y[batch]"],
     n_cases=8,
@@ -226,6 +236,9 @@ ALIGN = Exercise(
         lambda X, _: align(X, X): "You took R from X itself. For test trials, that is a leak.",
         lambda X, U: align(X, U) / U.shape[2] ** 0.5: "Divide by the number of samples, too.",
         lambda X, U: np.linalg.inv(_mean_covariance(U)) @ X: "That is the inverse. Take its root.",
+        lambda X, U: np.float32(
+            align(X, U - U.mean(2, keepdims=True)) * (1 - 1 / U.shape[2]) ** 0.5
+        ): ("np.cov subtracts the mean and divides by T - 1. The formula does neither."),
         lambda X, U: align(X, U).astype(float): "The values are right. Convert them to float32.",
     },
     same=lambda got, expected: close(got, expected) and got.dtype == expected.dtype,

@@ -116,6 +116,7 @@ IN_VOLTS = Exercise(
     hint="A microvolt is 1e-6 volts. Copy the Raw, and multiply its numbers by that.",
     mistakes={
         lambda raw: raw.copy().rescale(1e6): "That is the wrong way: the numbers must get smaller.",
+        lambda raw: raw.copy().rescale(10e-6): "Ten times too large: 10e-6 is 10 times 1e-6.",
         lambda raw: raw.copy().rescale(1e-3): "That is the factor for millivolts.",
         lambda raw: mne.io.RawArray(raw.get_data() * 1e-6, raw.info): (
             "The numbers are right, but a new RawArray has lost the events."
@@ -173,11 +174,17 @@ GRASP_TRIALS = Exercise(
             _slices(raw)[0],
             1 + _slices(raw)[1],
         ): "The labels must be 0 and 1, not 1 and 2.",
-        lambda raw: (_slices(raw)[0] / 1e6, _slices(raw)[1]): "X is in volts. Ask for units='uV'.",
+        lambda raw: (_slices(raw)[0] / 1e6, _slices(raw)[1]): (
+            "X is a million times too small. Ask for units='uV', and do not call in_volts: "
+            "this Raw is mended already."
+        ),
         lambda raw: (_slices(raw)[0] / 1e12, _slices(raw)[1]): (
             "This Raw is mended already. Do not rescale it again, and ask for units='uV'."
         ),
         lambda raw: _slices(raw, start=0): "That is 0 to 3 s after the cue. Start at 0.5 s.",
+        lambda raw: _slices(raw.copy().set_eeg_reference()): (
+            "You took the average reference, as clean does. Here, only filter."
+        ),
         lambda raw: _slices(raw, method=None): "The filter is missing.",
         lambda raw: _slices(raw, method="fir"): (
             "That is MNE's default filter. It is sound, but to match the course use method='iir'."
@@ -189,7 +196,7 @@ GRASP_TRIALS = Exercise(
     n_cases=5,
 )
 
-STEPS = Steps(PEAK_TO_PEAK, CLEAN, IN_VOLTS, GRASP_TRIALS)
+STEPS = Steps(PEAK_TO_PEAK, CLEAN, IN_VOLTS, GRASP_TRIALS, called="exercise")
 
 QUIZ = Quiz(
     QuizQuestion(

@@ -24,12 +24,16 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
 predicted = cross_val_predict(model, X, y, groups=runs, cv=LeaveOneGroupOut())
 assert np.isclose(scores.iloc[0], balanced_accuracy_score(y, predicted))
+cues = [trials.y[trials.groups() == run] for run in np.unique(trials.groups())]
+changes = [np.mean(np.diff(cue) != 0) - len(cue) / 2 / (len(cue) - 1) for cue in cues]
+assert 0 < helpers.estimate(changes).low < 0.1  # more often than shuffled cues, as step 3 says
 assert abs(np.mean(list(nulls)) - 0.5) < 0.01
 assert "".join(audit.index[audit["leaks labels"]]) == "ADF", audit
 assert audit["leaks trials"][["B", "C", "E"]].tolist() == [False, True, False], audit
 """,
     "3_": """
 assert np.mean(losses[-20:]) < np.log(2) - 0.05 and helpers.estimate(tuned).low > 0.5
+assert helpers.estimate(tuned).low < helpers.estimate(tuned.to_numpy()).low
 """,
 }
 

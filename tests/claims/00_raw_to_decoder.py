@@ -73,5 +73,8 @@ if source != "simulated":
         loaded = helpers.load_physionet([1])
         assert np.allclose(loaded.X, X, atol=1e-3) and np.array_equal(loaded.y, y)
 
-with claim("No head gives volts: the file names no unit, so MNE took its microvolts for volts."):
+with claim(
+    "The signal is a million times too large: the file names no unit, so MNE took its "
+    "microvolts for volts."
+):
     assert 1 < stranger.get_data().std() < 100
