@@ -8,6 +8,7 @@ import inspect
 import io
 import re
 import textwrap
+import traceback
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -188,6 +189,8 @@ class _Attempt:
                 self.result = list(result) if inspect.isgenerator(result) else result
         except Exception as error:
             self.fault = f"Your function raised {type(error).__name__}: {error}"
+            own = traceback.extract_tb(error.__traceback__)[1:2]  # the frame below this one
+            self.fault += "".join(f" (at `{frame.line}`)" for frame in own if frame.line)
         else:
             if self.result is None or self.result is ...:
                 self.fault = f"Your function returned {self.result}. Is a return missing?"

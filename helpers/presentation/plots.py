@@ -189,6 +189,9 @@ def _mark_chance(
         _band(ax, chance, None, "", vertical)
     else:
         draw_chance(ax, n_trials, chance, vertical=vertical)
+        if vertical:  # rows have no legend
+            place = {"transform": ax.get_xaxis_transform(), "ha": "center", "va": "top"}
+            ax.text(chance, 0.995, "guessing", color="0.45", size=6.5, **place)
     return "AUC" if scores[0].name == "AUC" else "Balanced accuracy"
 
 

@@ -35,8 +35,9 @@ def score(
         ending = "above chance" if found.mean > chance else "below chance"
     elif found.is_within(margin, chance):
         ending = f"the same as chance within {100 * margin:g} points"
+    style = f".{_decimals(found, 2, chance)}f"
     measure = "AUC" if scores.name == "AUC" else "accuracy"
-    return f"{name}: {measure} {found.mean:.2f} ({_interval(found, '.2f', of)}), {ending}."
+    return f"{name}: {measure} {found.mean:.2f} ({_interval(found, style, of)}), {ending}."
 
 
 def gap(
@@ -55,8 +56,9 @@ def gap(
     found = paired_difference(first_scores, second_scores, step)
     points = Estimate(100 * found.mean, 100 * found.low, 100 * found.high, found.n)
     unit = "points of AUC" if first_scores.name == "AUC" else "points"
+    style = f"+.{_decimals(points, 1, 0, -100 * margin, 100 * margin)}f"
     return (
-        f"{first} against {second}: {interval(points, unit, '+.1f', of)}, {verdict(found, margin)}."
+        f"{first} against {second}: {interval(points, unit, style, of)}, {verdict(found, margin)}."
     )
 
 
@@ -89,6 +91,13 @@ def labels(budget: Budget) -> str:
     """A budget in words."""
     words: dict[Budget, str] = {0: "no labels", 1: "1 label a class", "all": "all labels"}
     return words.get(as_budget(budget), f"{budget} labels a class")
+
+
+def _decimals(found: Estimate, usual: int, *bounds: float) -> int:
+    """One more than `usual` where an end would round to a bound that decides the verdict."""
+    return usual + any(
+        0 < abs(end - bound) < 0.5 / 10**usual for end in found[1:3] for bound in bounds
+    )
 
 
 def _interval(found: Estimate, style: str, of: str = "people") -> str:

@@ -14,6 +14,7 @@ def test_sentences_follow_their_numbers():
     assert say.score("A", SCORES) == (
         "A: accuracy 0.70 (95% interval 0.45 to 0.95, 3 people), not resolved from chance."
     )
+    assert "0.452 to 0.948, 3 people), above chance" in say.score("A", SCORES, chance=0.45)
     assert say.score("A", SCORES, chance=0.25).endswith("above chance.")
     assert say.gap("A", SCORES, "B", SCORES - [0.1, 0.11, 0.12]) == (
         "A against B: +11.0 points (95% interval +8.5 to +13.5, 3 people), a resolved gain."
