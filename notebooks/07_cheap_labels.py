@@ -16,18 +16,19 @@
 # %% [markdown]
 # # 7. What are unlabelled trials, and wrong labels, worth?
 #
-# **60 minutes.** You need lesson 1. Section 4 uses the network of lesson 4.
+# **190 minutes.** You need lessons 1 and 4. Part 3 uses a little torch.
 #
 # Good labels are dear, and there are three cheaper things: trials with no label, labels that are
 # sometimes wrong, and labels that a rule of thumb makes up. Each has a family of methods, and each
-# method rests on an assumption. We test the assumptions as well as the methods.
+# method rests on an assumption. We watch it win where the assumption holds, turn a dial until the
+# assumption breaks, and then ask on which side real people lie.
 #
 # After this lesson you can:
 #
-# - use unlabelled trials by recentring, self-training, label spreading and a pretext task;
+# - say when a few unlabelled trials are enough to recentre on, and when they are not;
+# - write self-training, label spreading, consistency training and a pretext task;
 # - tell when a decoder is feeding on its own mistakes;
-# - measure the harm of wrong labels, and find the suspects;
-# - train a decoder with no true label at all.
+# - measure the harm of wrong labels, and train a decoder with no true label at all.
 
 # %% tags=["colab"]
 # On Colab this installs the course, keeping Colab's NumPy and torch. Elsewhere it does nothing.
@@ -47,14 +48,12 @@ if "google.colab" in sys.modules:
     assert pip.returncode == 0, pip.stderr.decode()
 
 # %% [markdown]
-# ## 1. Recentring
+# ## Part 1: Where does this person lie? (25 minutes)
 #
-# We keep the channels over the motor cortex. Our decoder is lesson 1's tangent space with one more
-# step, *recentring*: each person's covariances are whitened by that person's own mean. This takes
-# out what is peculiar to their head and cap, so that a decoder can be *borrowed*, that is, trained on
-# the other people. A mean needs trials, but no labels.
-#
-# **Predict:** how many unlabelled trials does a useful mean take?
+# We use the recordings of an imagined grasp against rest, because each person gave many trials. The
+# twenty people's fists return at the end. Each run is held out in turn. In the other runs, the first few
+# trials of each class keep their labels, and the rest are *unlabelled*: the decoder gets their EEG alone.
+# (The diagram is drawn for the fists' three runs; the grasp has four.)
 
 # %%
 import matplotlib.pyplot as plt
@@ -64,54 +63,109 @@ import seaborn as sns
 
 import helpers
 from helpers import plots, say
+from helpers.course import diagrams, paired
 from helpers.exercises import lesson07 as exercises
 
-data = helpers.start_lesson(subjects=range(1, 11))
-trials = data.load(band=(8, 32), window=(0, 3))
-trials = trials.pick(helpers.region(trials.ch_names, "motor"))
-trials
+data = helpers.start_lesson(subjects=range(1, 21), written_for=range(1, 21))
+grasp = data.grasp()
+diagrams.label_split(budget=2)
+grasp
+
+# %% [markdown]
+# Lesson 4 *recentred* each person: it whitened their covariances by their *centre*, their own mean
+# covariance. That takes out what is peculiar to a head and a cap, so that a decoder can be *borrowed*
+# from other people. A mean needs trials, but no labels.
+#
+# **Predict:** the new person gives no label at all. How many unlabelled trials does a useful centre take?
+
 
 # %%
-borrowed = {"Borrowed tangent space": helpers.BorrowedTangentSpace()}
-given = {
-    n: helpers.evaluate(borrowed, trials, [0], max_unlabelled=n).assign(offered=n)
-    for n in (2, 10, 30)
-}
+def scores(method, budget, trials=grasp, **options):
+    """Each person's balanced accuracy, with `budget` labels a class."""
+    results = helpers.evaluate({"method": method}, trials, [budget], **options)
+    return helpers.person_scores(results, "method", budget)
+
+
+borrowed = helpers.BorrowedTangentSpace()
+given = {n: scores(borrowed, 0, max_unlabelled=n) for n in (2, 10, 20)}
 # With no trial to recentre on, the fair decoder is one that never learned to expect it.
-plain = {"Borrowed tangent space": helpers.BorrowedTangentSpace(recentre=False)}
-nothing = helpers.evaluate(plain, trials, [0]).assign(offered=0)
-no_labels = pd.concat([nothing, *given.values()])
+given[0] = scores(helpers.BorrowedTangentSpace(recentre=False), 0)
 
-ax = plots.learning_curve(no_labels, x="offered")
-ax.set_xlabel("Unlabelled trials from the new person, who gives no label")
-helpers.show(
-    ax.figure, trials, alt="Accuracy with no labels is higher after recentring than before."
-)
+ax = plots.rows({f"{n} unlabelled trials": given[n] for n in sorted(given)}, colour="#009E73")
+helpers.show(ax.figure, grasp, alt="Each person's accuracy, by the trials used to recentre.")
+
+# %% [markdown]
+# People differ widely, so we subtract person by person. Every comparison in this lesson
+# is such a *paired difference*. It ends as a gain or a loss if its interval excludes zero, as "the same"
+# if the interval lies inside the shaded margin, and otherwise as "not resolved".
+#
+# The last row here compares two ways to spend the *same* time: ten trials, with or without their labels.
 
 # %%
-unlabelled = {n: helpers.person_scores(r, *borrowed, 0) for n, r in no_labels.groupby("offered")}
-labelled_alone = helpers.evaluate(borrowed, trials, [5], max_unlabelled=0)
-ten_labelled = helpers.person_scores(labelled_alone, *borrowed, 5)
-say.result(
-    trials,
-    say.gap("Two unlabelled trials", unlabelled[2], "none", unlabelled[0]),
-    say.gap("Thirty", unlabelled[30], "two", unlabelled[2]),
-    say.gap("Ten labelled trials", ten_labelled, "ten unlabelled ones", unlabelled[10]),
+ten_labelled = scores(borrowed, 5, max_unlabelled=0)
+recentred, from_two, with_labels = paired.report(
+    grasp,
+    ("Twenty unlabelled trials", given[20], "none", given[0]),
+    ("Two unlabelled trials", given[2], "twenty", given[20]),
+    ("Ten labelled trials", ten_labelled, "ten unlabelled", given[10]),
+)
+data.remark("Unlabelled trials are worth a great deal here, with no label from the person at all.")
+
+# %% [markdown]
+# ### When are a few trials enough?
+#
+# The mean of a few trials is a noisy centre. It is worth having only if the centre that it replaces is
+# *further off still*. We can measure both. The *Riemannian distance* between covariances $A$ and $B$ is
+#
+# $$d(A, B) = \sqrt{\sum_i \log^2 \lambda_i}, \qquad \lambda_i \text{ the eigenvalues of } A^{-1} B,$$
+#
+# which is zero where they are equal. The target is the centre of each person's last two runs. The
+# candidates are the other people's centre, the first few trials of the second run, and the whole first run.
+
+# %%
+from pyriemann.geometry.distance import distance_riemann
+
+covs, run, off = helpers.covariances(grasp.X), grasp.metadata["run"].to_numpy(), {}
+for subject in grasp.subjects:
+    own = (grasp.metadata["subject"] == subject).to_numpy()
+    candidates = {"Other people": covs[~own]}
+    candidates |= {f"{n} own trials": covs[own & (run == 2)][:n] for n in (2, 5, 20)}
+    candidates["An earlier run"] = covs[own & (run == 1)]
+    target = covs[own & (run > 2)].mean(axis=0)
+    off[subject] = {k: distance_riemann(c.mean(axis=0), target) for k, c in candidates.items()}
+off = pd.DataFrame(off).T
+
+# %%
+fig, ax = plt.subplots(figsize=(7, 3))
+ax.plot(off.T, "o-", color="0.75", linewidth=0.8, markersize=3)
+ax.plot(off.mean(), "D-", color="black")
+ax.set(xlabel="The centre is taken from", ylabel="Distance to the later runs' centre", ylim=0)
+helpers.show(fig, grasp, alt="A line for each person through five candidate centres, and the mean.")
+data.remark(
+    "Two of a person's own trials lie closer than the other people's centre does. "
+    "But they lie further off than an earlier run of the same person."
 )
 
 # %% [markdown]
-# Unlabelled trials are worth something: they say where this person's trials lie. On the real
-# recordings the first couple do that job, and further ones add nothing. Nor are they free. The last
-# comparison is between two ways to spend the *same* minute and a half of a person's time. If the trials
-# were cued, their labels cost nothing more.
+# So the answer depends on what you had before. A *new person* is a large shift, and even a rough centre
+# improves on a stranger's. A *new day* of the same person is a far smaller one, so yesterday's centre is
+# hard to beat. There a handful of trials does not win back most of the loss, and the mean of one or two
+# can do harm. That is why lesson 5 blends today's trials with yesterday's centre. (The grasp was recorded
+# in one sitting. Its earlier run shows the principle, and is no measure of a day's drift.)
 #
-# From here on every tangent-space decoder is recentred, so a method must earn its gain on top of that.
+# **In practice:** always recentre a new person. Unlabelled trials cost them as much time as labelled
+# ones, so if the trials were cued, keep the labels too.
 #
-# ## 2. Self-training
+# **Stopping point.** Unlabelled trials say where a person's data lie. From here on every decoder of EEG
+# is recentred, so a method must earn its gain on top of that. To resume, choose Run All Above.
+#
+# ## Part 2: Can we guess the missing labels? (60 minutes)
 #
 # *Semi-supervised* learning uses labelled and unlabelled trials together. The simplest form is
-# *self-training*: fit a decoder, adopt its most confident guesses as if they were labels, and fit
-# again. An adopted guess is a *pseudo-label*.
+# *self-training*: fit a decoder, adopt its confident guesses as if they were labels, and fit again. An
+# adopted guess is a *pseudo-label*. With a threshold $\tau$, trial $x$ gets
+#
+# $$\hat y = \arg\max_k \, p(k \mid x) \qquad \text{if} \quad \max_k \, p(k \mid x) > \tau.$$
 #
 # ### Exercise 1: pseudo-labels
 #
@@ -121,7 +175,7 @@ say.result(
 
 # %%
 def pseudo_labels(probabilities, threshold):
-    """probabilities: (trials, 2). Gives (trials,), each 0, 1 or -1."""
+    """probabilities: (trials, classes). Gives (trials,), each a class number or -1."""
     ...
 
 
@@ -135,49 +189,50 @@ from sklearn.linear_model import LogisticRegression
 
 
 def self_train(features, labels, per_round, rounds=10):
-    """The probability of "right" in each round, (rounds + 1, trials). In labels, -1 is unknown."""
+    """The probability of class 1 in each round, (rounds + 1, trials). In labels, -1 is unknown."""
     labels, history = labels.copy(), []
     for _ in range(rounds + 1):
         known, waiting = np.flatnonzero(labels >= 0), np.flatnonzero(labels < 0)
         model = LogisticRegression(class_weight="balanced").fit(features[known], labels[known])
-        right = model.predict_proba(features)[:, 1]
-        surest = waiting[np.argsort(-abs(right[waiting] - 0.5))[:per_round]]
-        labels[surest] = right[surest] > 0.5
-        history.append(right)
+        p = model.predict_proba(features)[:, 1]
+        surest = waiting[np.argsort(-abs(p[waiting] - 0.5))[:per_round]]
+        labels[surest] = p[surest] > 0.5
+        history.append(p)
     return np.array(history)
 
 
 # %% [markdown]
 # Self-training pushes the boundary away from crowded places. So it rests on the *cluster assumption*:
-# trials that huddle together share a label. Here are two toys, each with one label a class. In both,
-# the hand moves a trial left or right. In the second, something else splits the trials more strongly,
-# as drowsiness might.
+# trials that huddle together share a label. Here are two toys, each with one label a class. In both, the
+# class moves a trial left or right. In the second, something else splits the trials more strongly, as
+# drowsiness might.
 
 
 # %%
-def toy(hand, other):
-    rng = np.random.default_rng(0)
+def toy(effect, drowsiness, seed=0):
     y, state = np.arange(120) % 2, np.arange(120) // 2 % 2
-    points = np.column_stack([hand * (2 * y - 1), other * (2 * state - 1)])
-    points = points + rng.normal(0, [0.5, 0.8], points.shape)
+    points = np.column_stack([effect * (2 * y - 1), drowsiness * (2 * state - 1)])
+    points = points + np.random.default_rng(seed).normal(0, [0.5, 0.8], points.shape)
     points[:2] = [[-1, -1.5], [1, 1.5]]  # the labelled pair happens to differ in both ways
-    return points, y, self_train(points, np.where(np.arange(120) < 2, y, -1), per_round=12)
+    return points, y
 
 
-toys = {"The hands are the clusters": toy(1.5, 0), "Something else is": toy(0.8, 2)}
-hand_colours = np.array(list(helpers.colours(trials.classes).values()))
+toys = {"The classes cluster": toy(1.5, 0), "Drowsiness clusters": toy(0.8, 2)}
+two_labels = np.array([0, 1] + [-1] * 118)
+histories = {title: self_train(points, two_labels, 12) for title, (points, _) in toys.items()}
+class_colours = np.array(list(helpers.colours(grasp.classes).values()))
 
 
 # %%
 def draw_toys(rounds):
     fig, axes = plt.subplots(1, 2, sharex=True, sharey=True)
-    for ax, (title, (points, y, history)) in zip(axes, toys.items(), strict=True):
-        guess = (history[rounds] > 0.5).astype(int)
-        sure, wrong = 2 * abs(history[rounds] - 0.5), guess != y
-        ax.scatter(*points.T, c=hand_colours[guess], s=4 + 36 * sure, linewidth=0)
-        ax.scatter(*points[wrong].T, s=90, facecolor="none", edgecolor="black", linewidth=0.6)
-        ax.scatter(*points[:2].T, c=hand_colours, marker="*", s=260, edgecolor="white")
-        ax.set(title=f"{title}: {1 - wrong.mean():.0%} right", xlabel="Feature 1")
+    for ax, (title, (points, y)) in zip(axes, toys.items(), strict=True):
+        p = histories[title][rounds]
+        guess = (p > 0.5).astype(int)
+        ax.scatter(*points.T, c=class_colours[guess], s=4 + 72 * abs(p - 0.5), linewidth=0)
+        ax.scatter(*points[guess != y].T, s=90, facecolor="none", edgecolor="black", linewidth=0.6)
+        ax.scatter(*points[:2].T, c=class_colours, marker="*", s=260, edgecolor="white")
+        ax.set(title=f"{title}: {np.mean(guess == y):.0%} right", xlabel="Feature 1")
     axes[0].set_ylabel("Feature 2")
     return fig
 
@@ -189,56 +244,49 @@ helpers.explore(draw_toys, "simulated", alt, start={"rounds": 10}, rounds=range(
 # Stars are the true labels. Colour is the decoder's guess, size its confidence, and a ring a mistake.
 #
 # **Change it:** go back to round 0 and step forward. On the left, the mistakes melt away. On the
-# right they become labels, and each refit makes the decoder surer of them. This is *confirmation bias*.
+# right they become labels, and the decoder grows surer of them. This is *confirmation bias*.
 #
-# Which toy is EEG? We give each person two labels a class, and let self-training loose on their other
-# trials. We know those trials' true labels, so we can mark its work.
-
-# %%
-from helpers.methods.features import tangent_vectors, whitener
-
-people, course = {}, []
-for subject in trials.subjects:
-    person = trials.person(subject)
-    covs = helpers.covariances(person.X)
-    features, y = people[subject] = tangent_vectors(covs, whitener(covs)), person.y
-    hidden = pd.Series(y).groupby(y).cumcount().to_numpy() >= 2
-    right = self_train(features, np.where(hidden, -1, y), per_round=4)[:, hidden]
-    measures = {
-        "Confidence": np.maximum(right, 1 - right).mean(axis=1),
-        "Share right": ((right > 0.5) == y[hidden]).mean(axis=1),
-    }
-    course.append(pd.DataFrame(measures).rename_axis("round").assign(subject=subject))
-course = pd.concat(course).pivot(columns="subject")
-
-# %%
-fig, axes = plt.subplots(1, 2, sharey=True)
-for ax, measure in zip(axes, measures, strict=True):
-    ax.plot(course[measure], color="0.75", linewidth=0.8)
-    ax.plot(course[measure].mean(axis=1), color="black")
-    ax.set(title=measure, xlabel="Round of self-training")
-plots.draw_chance(axes[1], hidden.sum())
-axes[0].set_ylabel("Mean over the unlabelled trials")
-helpers.show(
-    fig, trials, alt="Confidence climbs with each round; the share of right guesses does not."
-)
-
-rise = {m: helpers.estimate(100 * (course[m].iloc[-1] - course[m].iloc[0])) for m in measures}
-say.result(
-    trials,
-    *(f"{m}, last round minus first: {say.interval(rise[m], 'points', '+.1f')}." for m in rise),
-)
-
-# %% [markdown]
-# Each grey line is a person. The decoder grows much surer, and its accuracy does not follow. Without the true
-# labels you would see only the left panel, and take it for progress.
-#
-# ## 3. Label spreading
+# ### Label spreading
 #
 # *Label spreading* uses the cluster assumption directly. It links each trial to its nearest neighbours,
-# and lets the known labels seep along those links like dye. `alpha` says how freely the dye runs.
+# and lets the known labels seep along those links like dye. With $F$ each trial's dye for each class, $Y$
+# the known labels and $S$ the links (scaled by how many each trial has), it repeats
+#
+# $$F \leftarrow \alpha S F + (1 - \alpha) Y$$
+#
+# until nothing changes. $\alpha$ says how freely the dye runs. We try it on scikit-learn's small pictures
+# of handwritten threes and eights, with a dial that adds noise to every pixel.
 
 # %%
+from sklearn.datasets import load_digits
+
+DIGITS = "scikit-learn's handwritten digits"
+images, values = load_digits(return_X_y=True)
+images, is_eight = images[np.isin(values, [3, 8])] / 16, values[np.isin(values, [3, 8])] // 8
+
+
+def digits(noise, seed):
+    """A random 120 pictures to learn from and their labels, then the rest to test on."""
+    rng = np.random.default_rng(seed)
+    order = rng.permutation(len(images))
+    X, y = images[order] + rng.normal(0, noise, images.shape), is_eight[order]
+    return X[:120], y[:120], X[120:], y[120:]
+
+
+# %%
+fig, axes = plt.subplots(2, 10, figsize=(7.5, 1.7), subplot_kw={"xticks": [], "yticks": []})
+for row, noise in zip(axes, (0, 1), strict=True):
+    row[0].set_ylabel(f"noise {noise}")
+    for ax, picture in zip(row, digits(noise, seed=0)[0], strict=False):
+        ax.imshow(picture.reshape(8, 8), cmap="gray_r")
+helpers.show(fig, DIGITS, alt="Ten threes and eights, and below them the same drowned in noise.")
+
+# %% [markdown]
+# Two pictures of each digit keep their labels. A logistic regression learns either from those four, or
+# from all that the dye has reached. We repeat this on twenty random draws.
+
+# %%
+from sklearn.metrics import balanced_accuracy_score
 from sklearn.neighbors import kneighbors_graph
 from sklearn.semi_supervised import LabelSpreading
 
@@ -249,313 +297,458 @@ def links(features, _=None):
     return np.maximum(nearest, nearest.T)
 
 
-spreading, dyed = LabelSpreading(links, alpha=0.99, max_iter=2000), {}
-for title, (points, y, _) in toys.items():
-    spreading.fit(points, np.where(np.arange(120) < 2, y, -1))
-    dyed[title] = np.mean(spreading.transduction_ == y)
-say.result("simulated", *(f"{title}: {share:.0%} right." for title, share in dyed.items()))
+def first_of_each(y, n):
+    return pd.Series(y).groupby(y).cumcount().to_numpy() < n
 
-# %% [markdown]
-# With labels to spare, the assumption can be checked before any method is run. How often do linked
-# trials have the same label? If the hand has nothing to do with the links, about half the time.
+
+def spread_or_not(X, y, test, truth):
+    known = first_of_each(y, 2)
+    dyed = LabelSpreading(links, alpha=0.9, max_iter=1000).fit(X, np.where(known, y, -1))
+    models = [LogisticRegression().fit(*s) for s in [(X, dyed.transduction_), (X[known], y[known])]]
+    return [balanced_accuracy_score(truth, model.predict(test)) for model in models]
 
 
 # %%
+def on_digits(experiment, name, rival):
+    """`experiment` gives a method's score and its rival's. Report them along the dial."""
+    rows = []
+    for noise in (0, 0.5, 1):
+        table = pd.DataFrame([experiment(*digits(noise, seed)) for seed in range(20)])
+        rows.append((f"{name}, noise {noise}", table[0], rival, table[1]))
+    return paired.report(DIGITS, *rows, of="draws")
+
+
+spread_digits = on_digits(spread_or_not, "Label spreading", "labels alone")
+
+# %% [markdown]
+# On clean digits spreading wins, and the noise takes its gain away. With labels to spare, you can check the
+# assumption before you run any method: how often do linked trials have the same label? If the class has
+# nothing to do with the links, about half the time.
+#
+# **Predict:** is EEG more like the clean digits, or the noisy ones?
+
+# %%
+from helpers.methods import Centre
+
+people = {}
+for subject in grasp.subjects:
+    own = (grasp.metadata["subject"] == subject).to_numpy()
+    people[subject] = Centre.of(covs[own]).tangent_vectors(covs[own]), grasp.y[own]
+
+
 def agreement(features, y):
     one, other = links(features).nonzero()
     return 100 * np.mean(y[one] == y[other])
 
 
 agree = helpers.estimate([agreement(*person) for person in people.values()])
-first_toy = agreement(*toys["The hands are the clusters"][:2])
-say.result(trials, f"Neighbours that share the label: {say.interval(agree, 'per cent', '.0f')}.")
-say.result("simulated", f"In the first toy: {first_toy:.0f} per cent.")
+clean, drowned = (agreement(*digits(noise, seed=0)[:2]) for noise in (0, 1))
+say.result(grasp, f"Neighbours that share the label: {say.interval(agree, 'per cent', '.0f')}.")
+say.result(DIGITS, f"Among clean digits {clean:.0f} per cent do, and at noise 1, {drowned:.0f}.")
 
 # %% [markdown]
-# The EEG is far from that toy: a link often joins a left trial to a right one. The hand moves a trial
-# in a few directions out of a couple of hundred, and distance counts them all.
-#
-# **Predict:** will either method beat the decoder that just ignores the unlabelled trials?
-#
-# We score them on held-out runs. `SelfTraining` wraps scikit-learn's `SelfTrainingClassifier`, and
-# `SpreadLabels` its `LabelSpreading`. Both train the same regression as `RecentredDecoder`, either
-# from a *cold start*, knowing nothing, or from the borrowed decoder.
+# The EEG is far from the clean digits. The class moves a trial in a few directions out of more than a
+# hundred, and distance counts them all. So what does self-training do there? We give each person five labels
+# a class and let it loose on their other trials. We know those trials' true labels, so we can mark its work.
 
 # %%
-from helpers.methods.pooled import RecentredDecoder
-from helpers.methods.semi_supervised import SelfTraining, SpreadLabels
-
-starts = {"Cold start": False, "Borrowed start": True}
-kinds = {
-    "Labels alone": RecentredDecoder,
-    "Self-training": SelfTraining,
-    "Label spreading": SpreadLabels,
-}
-semi = {
-    start: helpers.evaluate(
-        {n: kind(borrow=borrow) for n, kind in kinds.items()}, trials, [1, 2, 5]
-    )
-    for start, borrow in starts.items()
-}
-
-fig, axes = plt.subplots(1, 2, sharey=True, figsize=(8.5, 3.6))
-for ax, (start, results) in zip(axes, semi.items(), strict=True):
-    plots.learning_curve(results, ax).set_title(start)
-axes[0].get_legend().remove()
-helpers.show(fig, trials, alt="Learning curves; neither method stays above labels alone.")
+course = []
+for subject, (features, y) in people.items():
+    hidden = ~first_of_each(y, 5)
+    p = self_train(features, np.where(hidden, -1, y), per_round=15)[:, hidden]
+    measures = {
+        "Confidence": np.maximum(p, 1 - p).mean(axis=1),
+        "Balanced accuracy": [balanced_accuracy_score(y[hidden], row > 0.5) for row in p],
+    }
+    course.append(pd.DataFrame(measures).assign(subject=subject))
+course = pd.concat(course).pivot(columns="subject")
 
 # %%
-comparisons = {
-    (start, method, budget): f"{start}. {say.difference(results, method, 'Labels alone', budget)}"
-    for start, results in semi.items()
-    for method in ("Self-training", "Label spreading")
-    for budget in (1, 2, 5)
-}
-wins = [sentence for sentence in comparisons.values() if "resolved gain" in sentence]
-say.result(trials, *(sentence for key, sentence in comparisons.items() if key[2] == 2))
-say.result(trials, f"Resolved gains in all {len(comparisons)} comparisons: {len(wins)}.", *wins)
+fig, axes = plt.subplots(1, 2, sharey=True, figsize=(7.5, 3))
+for ax, measure in zip(axes, measures, strict=True):
+    ax.plot(course[measure], color="0.75", linewidth=0.8)
+    ax.plot(course[measure].mean(axis=1), color="black")
+    ax.set(title=measure, xlabel="Round of self-training")
+plots.draw_chance(axes[1], hidden.sum())
+axes[0].set_ylabel("On the unlabelled trials")
+helpers.show(fig, grasp, alt="Confidence climbs with the rounds, and accuracy does not follow.")
 
 # %% [markdown]
-# Neither gives a steady gain, as the neighbours foretold. A lone win among a dozen comparisons is no
-# more than luck often brings (lesson 3). The code is not at fault: the course's tests give both methods
-# people whose hands do form clusters, and there both win.
+# Each grey line is a person. The decoder grows much surer, and its accuracy does not follow. Without the
+# true labels you would take the left panel for progress.
 #
-# ## 4. A pretext task
+# ### On held-out runs
 #
-# *Self-supervised* learning makes up a puzzle whose answers come free with the data, a *pretext task*.
-# A network that learns to solve it may learn useful features on the way.
+# `SelfTraining` (which adopts only guesses above a threshold) and `SpreadLabels` are *wrappers*: they choose
+# labels for a decoder of yours. So the fair rival is that decoder, bare. The *cold* one knows only the person's
+# own labels, and the *borrowed* one starts from other people's. Both have the same recentred features.
 #
-# Our puzzle: cut some of a person's trials in half, and match each first half with its second half.
-# The hope is that the network will look for what *lasts* through a trial and differs between trials.
-# The imagined hand is one such thing.
+# **Predict:** with five labels a class, which adds most: self-training, spreading, or borrowing?
+
+# %%
+starts = {"cold": helpers.BorrowedTangentSpace(borrowing=False), "borrowed": borrowed}
+wrappers = {"Self-training": helpers.SelfTraining, "Label spreading": helpers.SpreadLabels}
+
+bare = {start: scores(decoder, 5) for start, decoder in starts.items()}
+rows = [
+    (f"{name}, {start}", scores(wrap(decoder), 5), "labels alone", bare[start])
+    for name, wrap in wrappers.items()
+    for start, decoder in starts.items()
+]
+*guessing, borrowing = paired.report(
+    grasp, *rows, ("Borrowed tangent space", bare["borrowed"], "cold", bare["cold"])
+)
+data.remark(
+    "Self-training leaves accuracy within a few points of where it was, from either start. "
+    "Spreading gains little or nothing, and costs some people a great deal."
+)
+
+# %% [markdown]
+# Had we set borrowed self-training against the cold decoder, we would have credited it with the last row,
+# which is borrowing's alone.
+#
+# **In practice:** measure the neighbours' agreement on people whose labels you have. Unless it is high,
+# leave the unlabelled trials to recentring.
+#
+# **Stopping point.** Guessing labels needs the classes to be clusters. To resume, choose Run All Above.
+#
+# ## Part 3: Can a network learn from unlabelled trials? (40 minutes)
+#
+# *Consistency training* needs no guess at the label. It needs an *augmentation*: a change to a trial that
+# should leave its class alone. Whatever the network says of an unlabelled trial $u$, it should say the same
+# of the changed trial $\tilde u$. That is a second term in the loss, with a weight $\lambda$:
+#
+# $$L = \underbrace{-\log p(y \mid x)}_{\text{labelled}} \; + \; \lambda \underbrace{\sum_k p(k \mid u)
+# \log \frac{p(k \mid u)}{p(k \mid \tilde u)}}_{\text{unlabelled}}$$
+#
+# The first term is the *cross-entropy*. The second is the *Kullback-Leibler (KL) divergence*, which is zero
+# where the two predictions agree, and positive otherwise. Each is averaged over its trials.
+#
+# ### Exercise 2: the disagreement
+#
+# Write the KL divergence in torch, for each trial. A network gives *logits*, which `.softmax(1)` turns into
+# probabilities.
 
 # %%
 import torch
 
-from helpers.course.pretext import PretextEEGNet
-from helpers.methods.eegnet_input import align_people, shrink
+
+def disagreement(clean, changed):
+    """The logits of trials and of their changed copies, each (trials, classes). Gives (trials,)."""
+    ...
 
 
-def similarity(network, X):
-    """How alike each first half (rows) and each second half (columns) look to the network."""
-    half = X.shape[-1] // 2
-    features = network.features(torch.cat([X[..., :half], X[..., -half:]]))
-    summary = features.unflatten(1, (network.F2, -1)).mean(-1)  # each feature's mean over time
-    first, second = torch.nn.functional.normalize(summary - summary.mean(0)).chunk(2)
-    return first @ second.T
-
+exercises.DISAGREEMENT.check(disagreement)
 
 # %% [markdown]
-# Training treats each row as a classification whose right answer is on the diagonal. This is called
-# *contrastive* learning. `PretextEEGNet` does it on the other people's trials, without their labels,
-# for as many steps as lesson 4's pretraining took. We then set the puzzle on one run of a person it
-# trained on, and on one run of the new person.
-#
-# **Predict:** will the diagonal show in both?
+# Go back to the drowsy toy, where self-training failed. Our augmentation shakes each point along a line.
+# At 90° that changes only its drowsiness. Turning the line towards 0° is the dial: then it changes the class.
 
 # %%
-from tqdm.auto import tqdm
+from torch.nn.functional import cross_entropy, kl_div
 
-small = shrink(trials)  # half the sampling rate, as in lesson 4
-aligned = align_people(small)
-first_runs = [torch.tensor(p.X[p.groups() == 0]) for p in map(aligned.person, aligned.subjects)]
 
-puzzles = {"A person it trained on": [], "The new person": []}
-for k, subject in enumerate(tqdm(small.subjects, desc="Pretraining", leave=False)):
-    model = PretextEEGNet().pretrain(small[small.metadata["subject"] != subject])
-    network = model.new_module(model.weights_).cpu()
-    for tables, X in zip(puzzles.values(), [first_runs[k - 1], first_runs[k]], strict=True):
-        tables.append(similarity(network, X).numpy(force=True))
+def consistent(seed, weight, angle=0):
+    torch.manual_seed(seed)
+    points, y = toy(0.8, 2, seed)
+    X, network = torch.tensor(points).float(), torch.nn.Linear(2, 2)
+    line = torch.tensor([np.cos(np.radians(angle)), np.sin(np.radians(angle))]).float()
+    optimiser = torch.optim.Adam(network.parameters(), lr=0.1)
+    for _ in range(40):
+        target = network(X).detach().softmax(1)  # held fixed: only the changed copy must move
+        changed = network(X + 2 * torch.randn(len(X), 1) * line).log_softmax(1)
+        loss = cross_entropy(network(X[:2]), torch.tensor(y[:2]))
+        optimiser.zero_grad()
+        (loss + weight * kl_div(changed, target, reduction="batchmean")).backward()
+        optimiser.step()
+    return balanced_accuracy_score(y[2:], network(X[2:]).argmax(1))
+
 
 # %%
-fig, axes = plt.subplots(1, 2, sharey=True, figsize=(7, 3.2))
-matched = {}
-for ax, (name, tables) in zip(axes, puzzles.items(), strict=True):
-    image = ax.imshow(np.mean(tables, axis=0), cmap="RdBu_r", vmin=-0.6, vmax=0.6)
-    ax.set(title=name, xlabel="Second half of trial", xticks=[0, 5, 10], yticks=[0, 5, 10])
-    beaten = [(t < np.diag(t)[:, None]).sum() / (t.size - len(t)) for t in tables]
-    matched[name] = pd.Series(beaten)  # how often the right half outscores a wrong one
-axes[0].set_ylabel("First half of trial")
-fig.colorbar(image, label="Similarity, mean over people")
-helpers.show(fig, trials, alt="Two similarity matrices; the diagonal is faint for the new person.")
+def repeat(experiment, *settings):
+    return pd.Series([experiment(seed, *settings) for seed in range(10)])
 
-say.result(trials, *(say.score(f"{name}, right half or wrong", matched[name]) for name in matched))
+
+plain = repeat(consistent, 0)
+rows = [(f"Consistency, {a}°", repeat(consistent, 1, a), "weight 0", plain) for a in (90, 45, 0)]
+shaken = paired.report("simulated", *rows, of="toys")
 
 # %% [markdown]
-# The network does better on trials that it has seen. Much of what it learned is those trials by heart:
-# a pretext task can be overfitted like any other.
+# Shaken along drowsiness, the network learns to ignore it, and two labels are enough. Shaken across the
+# classes, it gains nothing. The knowledge is in the augmentation, and you must supply it.
 #
-# But the puzzle was never the point. Do its features show the hand? We freeze the network and fit a
-# logistic regression to them, with all the new person's labels. Random weights are the floor. The
-# yardstick is lesson 4's network, which had the others' labels; if it is not in your cache, the next
-# cell trains it.
+# For EEG we have lesson 4's: a shift in time, a dropped channel and added noise. We use lesson 4's EEGNet,
+# pretrained on other people. With `people_folds=5`, each fifth of the people borrows from the rest. The next
+# two cells pretrain the networks, unless they are in your cache.
 
 # %%
-from helpers.methods.eegnet_transfer import EEGNetTransfer
+from helpers.course import consistency, pretext, seeds
+from helpers.methods import EEGNetTransfer, shrink
 
-supervised = helpers.evaluate({"Others' labels": EEGNetTransfer("features")}, small)
+small = shrink(grasp)  # a lower sampling rate, as in lesson 4
+one_seed = scores(EEGNetTransfer("zero-shot"), 0, small, people_folds=5)
+
 
 # %%
-networks = {"Random weights": PretextEEGNet(pretrain_steps=0), "Pretext task": PretextEEGNet()}
-probes = pd.concat([helpers.evaluate(networks, small), supervised])
+def network_scores(method, budget, people_folds=5):
+    """A network's score depends on its random seed, so this is each person's mean over three."""
+    results = seeds.evaluate({"method": method}, small, [budget], people_folds=people_folds)
+    return helpers.person_scores(results, "method", budget)
 
-ax = plots.by_person(probes)
-helpers.show(
-    ax.figure, probes, alt="Features from the pretext task trail those learned from labels."
-)
+
+zero_shot = network_scores(EEGNetTransfer("zero-shot"), 0)
 say.result(
-    probes,
-    say.difference(probes, "Pretext task", "Random weights"),
-    say.difference(probes, "Pretext task", "Others' labels"),
+    grasp, say.score("Before any label, one seed", one_seed), say.score("Three seeds", zero_shot)
 )
 
 # %% [markdown]
-# The pretext task is not resolved from random weights. Nothing in the puzzle says that the hand matters
-# more than anything else that lasts through a trial, such as drowsiness or a tense jaw. Our network
-# also had less than half an hour of EEG to learn from. A pretext task has its best chance where
-# unlabelled recordings far outnumber labelled ones, and here they do not.
+# The control has weight 0, and the same starting weights, alignment, labels and number of steps.
 #
-# ## 5. Wrong labels
-#
-# A label records the cue, not the thought. People lose attention or imagine the wrong hand, and
-# nothing in the file says so. To measure the harm, we flip a known share of the training labels
-# ourselves. The test labels stay as they are.
-#
-# **Predict:** one label in five is wrong. How much of the margin over chance is lost?
+# **Predict:** with five labels a class, does the second term help?
 
 # %%
-from helpers.course.wrong_labels import DoubtLabels, flip_labels
+fine_tuned = network_scores(consistency.Consistency(weight=0), 5)
 
-harm = []
-for percent in (0, 10, 20, 40):
-    trusting = {
-        start: DoubtLabels("none", percent / 100, borrow) for start, borrow in starts.items()
-    }
-    harm.append(helpers.evaluate(trusting, trials).assign(flipped=percent))
-clean, _, noisy, _ = harm
-
-ax = plots.learning_curve(pd.concat(harm), x="flipped")
-ax.set_xlabel("Training labels flipped (%)")
-helpers.show(ax.figure, trials, alt="Accuracy falls as labels are flipped, most from a cold start.")
-
-pairs = {start: [helpers.person_scores(r, start) for r in (noisy, clean)] for start in starts}
-say.result(trials, *(say.gap(f"{s}, a fifth flipped", a, "none", b) for s, (a, b) in pairs.items()))
+# %%
+agreeing = network_scores(consistency.Consistency(weight=1), 5)
+[steadied] = paired.report(grasp, ("Consistency", agreeing, "weight 0", fine_tuned))
+data.remark("Consistency training changes this network's accuracy by very little.")
 
 # %% [markdown]
-# A wrong label is worse than a missing one, because it cancels a right one too. The borrowed decoder
-# suffers less in the end, since the other people's labels hold it steady.
+# The term can only remove a reliance on what the augmentations change. If the network's mistakes come from
+# something else, such as drowsiness, it would take an augmentation that makes a trial drowsy.
 #
-# Can we find the wrong ones? A decoder that has trained on a label will usually repeat it, so we ask
-# one that has not. We split the trials into five *folds*, and predict each fold from the other four.
-# These are *out-of-fold* probabilities. A label that gets a low one is a suspect.
+# ### A pretext task
 #
-# ### Exercise 2: the suspects
+# *Self-supervised* learning makes up a puzzle whose answers come free with the data, a *pretext task*. A
+# network that learns to solve it may learn useful features on the way. Ours is to cut trials in half, and
+# match each first half $a_i$ with its own second half $b_i$. With $s$ the similarity of two halves' features,
+#
+# $$L = -\frac1n \sum_i \log \frac{\exp s(a_i, b_i)}{\sum_j \exp s(a_i, b_j)}.$$
+#
+# This is a cross-entropy whose right answer for row $i$ is column $i$, and is called *contrastive* learning.
+# It rewards whatever *lasts* through a trial and differs between trials. In this toy the class lasts, and the
+# dial adds a drowsiness that lasts too. The network has room for one feature, which ten labels then read.
+
+
+# %%
+def matched(seed, drowsiness, steps):
+    torch.manual_seed(seed)
+    y, lasting = torch.arange(120) % 2, torch.zeros(120, 10)
+    lasting[:, 0], lasting[:, 1] = 1.5 * (2 * y - 1), drowsiness * torch.randn(120)
+    first, second = lasting + torch.randn(2, 120, 10)  # each half has noise of its own
+    network = torch.nn.Linear(10, 1)
+    optimiser = torch.optim.Adam(network.parameters(), lr=0.05)
+    for _ in range(steps):
+        similarity = -((network(first) - network(second).T) ** 2)
+        optimiser.zero_grad()
+        cross_entropy(similarity, torch.arange(120)).backward()
+        optimiser.step()
+    feature = network(first + second).detach().numpy()
+    return LogisticRegression().fit(feature[:10], y[:10]).score(feature[10:], y[10:])
+
+
+# %%
+rows = [
+    (
+        f"Pretext task, drowsiness {d}",
+        repeat(matched, d, 40),
+        "random weights",
+        repeat(matched, d, 0),
+    )
+    for d in (0, 1, 3)
+]
+puzzled = paired.report("simulated", *rows, of="toys")
+
+# %% [markdown]
+# Where the class is what lasts, the puzzle finds it without a label. Where something else lasts more
+# strongly, the puzzle finds that instead.
+#
+# `PretextEEGNet` sets EEGNet this puzzle on other people's trials, without their labels. We then freeze it,
+# and fit a logistic regression to its features with all the new person's labels. The control is the same
+# network with random weights. To save time, each half of the people borrows from the other half.
+
+# %%
+solved = network_scores(pretext.PretextEEGNet(), "all", people_folds=2)
+
+# %%
+untrained = network_scores(pretext.PretextEEGNet(pretrain_steps=0), "all", people_folds=2)
+say.result(grasp, say.score("Pretext task", solved), say.score("Random weights", untrained))
+[pretrained] = paired.report(grasp, ("Pretext task", solved, "random weights", untrained))
+data.remark(
+    "Even with all of a person's labels, the puzzle's features fall far short of the network that "
+    "was pretrained on other people's labels and given none of this person's."
+)
+
+# %% [markdown]
+# **In practice:** if other people's labels exist, use them. A pretext task has its best chance where
+# unlabelled recordings outnumber labelled ones by far. Our test is a small one, and says nothing of what
+# thousands of hours would give.
+#
+# **Stopping point.** An augmentation or a puzzle tells a network what to ignore or to keep, and helps only
+# if that is right. To resume, choose Run All Above.
+#
+# ## Part 4: What are wrong labels worth? (35 minutes)
+#
+# A label records the cue, not the thought. People lose attention, and nothing in the file says so. To measure
+# the harm, we flip a share $\varepsilon$ of the training labels ourselves, and leave the test labels alone.
+# With two equal classes, the difference between the means of the two labelled groups shrinks to
+#
+# $$\tilde\mu_1 - \tilde\mu_0 = (1 - 2\varepsilon)\,(\mu_1 - \mu_0).$$
+#
+# <details><summary>Why twice the share?</summary>
+#
+# The trials labelled 1 are a mixture, with mean $(1 - \varepsilon)\mu_1 + \varepsilon\mu_0$. Those labelled 0
+# have mean $(1 - \varepsilon)\mu_0 + \varepsilon\mu_1$. Subtract. A wrong label is worse than a missing one,
+# because it also cancels a right one. The direction survives and the noise stays, so it takes about
+# $1 / (1 - 2\varepsilon)^2$ times as many trials to find it as well.
+#
+# </details>
+#
+# **Predict:** one label in five is wrong. How many points does that cost?
+
+# %%
+from helpers.course import wrong_labels
+
+right = {start: scores(decoder, "all") for start, decoder in starts.items()}
+flipped = {
+    start: scores(wrong_labels.DoubtLabels(decoder, remedy="none", flip=0.2), "all")
+    for start, decoder in starts.items()
+}
+harm = paired.report(
+    grasp, *((f"A fifth flipped, {s}", flipped[s], "none flipped", right[s]) for s in starts)
+)
+data.remark("Wrong labels cost the cold decoder several points.")
+
+# %% [markdown]
+# Can we find the wrong ones? A decoder that has trained on a label will often repeat it, so we ask one that
+# has not. We split the trials into five *folds*, and predict each fold from the other four. These are
+# *out-of-fold* probabilities. A label that gets a low one is a *suspect*.
+#
+# ### Exercise 3: the suspects
 #
 # Give the positions of the `n` trials whose given label the decoder believes least, in any order.
 
 
 # %%
 def suspects(probabilities, labels, n):
-    """probabilities: (trials, 2), out of fold. labels: (trials,). Gives n positions."""
+    """probabilities: (trials, classes), out of fold. labels: (trials,). Gives n positions."""
     ...
 
 
 exercises.SUSPECTS.check(suspects)
 
+# %% [markdown]
+# The simplest remedy is to drop the suspects and fit again. Here it is on the digits, a fifth of them mislabelled.
+
 # %%
 from sklearn.model_selection import cross_val_predict
 
-audit = []
-for subject, (features, y) in people.items():
-    labels = flip_labels(y, 0.2)
-    judge = LogisticRegression(class_weight="balanced")
-    probabilities = cross_val_predict(judge, features, labels, cv=5, method="predict_proba")
-    belief = probabilities[np.arange(len(y)), labels]
-    audit.append(pd.DataFrame({"subject": subject, "belief": belief, "flipped": labels != y}))
-audit = pd.concat(audit, ignore_index=True)
 
-# %%
-fig, ax = plt.subplots(figsize=(6.5, 3))
-label_is = audit["flipped"].map({False: "as cued", True: "flipped"}).rename("Label")
-order = ["as cued", "flipped"]
-sns.histplot(
-    audit,
-    x="belief",
-    hue=label_is,
-    hue_order=order,
-    bins=20,
-    binrange=(0, 1),
-    element="step",
-    ax=ax,
-)
-ax.axvline(0.5, color="black", linestyle=":")
-ax.set(xlabel="Out-of-fold probability of the given label", ylabel="Trials, everyone")
-helpers.show(fig, trials, alt="Flipped labels get lower probabilities, but the two groups overlap.")
+def belief_in(labels, X):
+    probabilities = cross_val_predict(LogisticRegression(), X, labels, method="predict_proba")
+    return probabilities[np.arange(len(labels)), labels]
 
-guilty = helpers.estimate(100 * audit.query("belief < 0.5").groupby("subject")["flipped"].mean())
-say.result(
-    trials,
-    f"We flipped {audit['flipped'].mean():.0%} of the labels. Among the suspects, left of the dotted "
-    f"line, the flipped ones make up {say.interval(guilty, 'per cent', '.0f')}.",
-)
+
+def drop_or_not(X, y, test, truth):
+    labels = wrong_labels.flip_labels(y, 0.2)
+    kept = belief_in(labels, X) > 0.5
+    models = [LogisticRegression().fit(*s) for s in [(X[kept], labels[kept]), (X, labels)]]
+    return [balanced_accuracy_score(truth, model.predict(test)) for model in models]
+
+
+dropped_digits = on_digits(drop_or_not, "Drop suspects", "no remedy")
 
 # %% [markdown]
-# Flipped labels lean to the left, yet on the real recordings most suspects are innocent. The judge is a
-# weak decoder, and it cannot tell a wrong label from a hard trial. There are three usual remedies:
-#
-# - **drop** the suspects;
-# - **reweight** each trial by the belief in its label;
-# - **smooth** all the labels, so that "left" becomes "probably left". This accuses nobody.
-#
-# ### Exercise 3: label smoothing
-#
-# Turn each label into a weight for each class. Take `amount` away from the given class, and share it
-# equally between both. With an amount of 0.2, label 0 becomes `[0.9, 0.1]`.
+# On the digits, dropping the suspects is a clear gain until the noise is heavy. It needs a *judge* that is
+# usually right. We know which labels we flipped, so we can audit it on EEG.
 
 
 # %%
-def smooth(labels, amount):
-    """labels: (trials,), each 0 or 1. Gives (trials, 2)."""
-    ...
+def audit(X, y):
+    labels = wrong_labels.flip_labels(y, 0.2)
+    label_is = np.where(labels == y, "true", "flipped")
+    return pd.DataFrame({"belief": belief_in(labels, X), "Label": label_is})
 
 
-exercises.SMOOTH.check(smooth)
+audits = {"Clean digits": audit(*digits(0, seed=0)[:2])}
+audits["EEG, everyone"] = pd.concat({s: audit(*people[s]) for s in people}, names=["subject"])
+
+fig, axes = plt.subplots(1, 2, figsize=(8, 2.8))
+style = {"bins": np.linspace(0, 1, 21), "element": "step", "hue_order": ["true", "flipped"]}
+for ax, (title, table) in zip(axes, audits.items(), strict=True):
+    sns.histplot(table, x="belief", hue="Label", legend=ax is axes[0], ax=ax, **style)
+    ax.axvline(0.5, color="black", linestyle=":")
+    ax.set(title=title, xlabel="Out-of-fold probability of the given label")
+helpers.show(fig, [grasp, DIGITS], alt="Flipped labels stand apart in digits, and overlap in EEG.")
+
+# %%
+accused = audits["EEG, everyone"].query("belief < 0.5")
+guilty = helpers.estimate(100 * accused["Label"].eq("flipped").groupby("subject").mean())
+say.result(grasp, f"Suspects that were really flipped: {say.interval(guilty, 'per cent', '.0f')}.")
+data.remark("Flipped labels lean to the left, yet most suspects are innocent.")
 
 # %% [markdown]
+# A weak judge cannot tell a wrong label from a hard trial. Two gentler remedies are to **reweight** each trial
+# by the belief in its label, and to **smooth** all labels, which accuses nobody. Smoothing by an amount $a$
+# among $K$ classes replaces the target of ones and zeros with
+#
+# $$q_k = (1 - a)\,[k = y] + a / K.$$
+#
 # Each remedy now meets the same flipped labels, and looks for suspects among the training runs only.
 
 # %%
-remedies = {
-    name.title(): DoubtLabels(name, 0.2, borrow=False) for name in ("drop", "reweight", "smooth")
-}
-references = {"No label flipped": clean, "No remedy": noisy}
-mended = pd.concat(
-    [r[r["method"] == "Cold start"].assign(method=name) for name, r in references.items()]
-    + [helpers.evaluate(remedies, trials)]
-)
+start = "cold"
 
-ax = plots.by_person(mended)
-helpers.show(ax.figure, mended, alt="No remedy brings accuracy back to that with unflipped labels.")
-say.result(mended, *(say.difference(mended, name, "No remedy") for name in remedies))
+rows = [
+    (
+        f"{remedy.title()}, {start}",
+        scores(wrong_labels.DoubtLabels(starts[start], remedy, flip=0.2), "all"),
+    )
+    for remedy in ("drop", "reweight", "smooth")
+]
+mended = paired.report(grasp, *((*row, "no remedy", flipped[start]) for row in rows))
+if start == "cold":
+    data.remark("No remedy wins back even half of what the wrong labels cost.")
 
 # %% [markdown]
-# None of them wins the loss back. Dropping and reweighting need a judge that is usually right, and
-# in the course's tests they help when they have one. Smoothing makes a linear decoder less sure, but
-# hardly moves its boundary. Here it is better to prevent wrong labels, with rests and short runs, than
-# to hunt them.
+# **Change it:** set `start = "borrowed"`, which changes the remedies and their rival alike. Does a judge that
+# has met other people do better?
 #
-# **Change it:** set `borrow=True` and compare with `"Borrowed start"`. Does a better judge help?
+# **In practice:** prevent wrong labels, with rests and short runs, before you think of hunting them.
 #
-# ## 6. Weak labels
+# **Stopping point.** You can measure the harm of wrong labels, and audit a remedy. To resume, choose Run All
+# Above.
 #
-# We know something that none of these methods has used: mu and beta weaken opposite the imagined hand.
-# That is enough to label trials. Labels from such a rule of thumb are called *weak*.
+# ## Part 5: Can a rule of thumb give the labels? (30 minutes)
+#
+# Labels that a rule makes up are called *weak*, and a decoder trained on them is the rule's *student*. For the
+# digits: an eight is closed on the left, so say "eight" where the left edge has more ink than the median.
+#
+# **Predict:** the student never sees a true label. Can it beat its teacher?
+
+
+# %%
+def student_or_rule(X, _, test, truth):
+    ink, test_ink = (part.reshape(-1, 8, 8)[..., :3].sum(axis=(1, 2)) for part in (X, test))
+    student = LogisticRegression().fit(X, ink > np.median(ink))
+    answers = student.predict(test), test_ink > np.median(ink)
+    return [balanced_accuracy_score(truth, answer) for answer in answers]
+
+
+taught_digits = on_digits(student_or_rule, "Weak labels", "the rule")
+
+# %% [markdown]
+# On clean digits it can. The other pixels say more about the digit than about the rule's slips, so a simple
+# student averages some of those away. In heavy noise the other pixels have little to add, and the gain goes.
+#
+# For left against right fist, physiology offers a rule: mu and beta weaken opposite the imagined hand.
 #
 # ### Exercise 4: the rule
 #
-# For each trial, divide the power at C4 by the power at C3. Say 1 (right) where that ratio is above
-# its median over the trials, and 0 elsewhere. The median cancels any fixed difference between the two
-# electrodes, and leaves nothing to tune.
+# For each trial, divide the power at C4 by the power at C3. Say 1 (right) where that ratio is above its median
+# over the trials, and 0 elsewhere. The median cancels any fixed difference between the two electrodes, and
+# leaves nothing to tune.
 
 
 # %%
@@ -567,43 +760,43 @@ def power_rule(c3, c4):
 exercises.POWER_RULE.check(power_rule)
 
 # %% [markdown]
-# `PowerRule` is that rule, with its median taken from the training runs. `WeakLabels` lets it label
-# those runs, and trains our usual decoder on the result. Such a *student* sees every motor channel, so
-# it could find what the rule misses.
-#
-# **Predict:** can the student beat its teacher?
+# `PowerRule` is that rule, with its median taken from the training runs. `WeakLabels` lets it label those runs,
+# and trains the cold decoder on the result. This student sees every motor channel.
 
 # %%
-from helpers.course.weak_labels import PowerRule, WeakLabels
+from helpers.course import weak_labels
 
-free = {"The rule": PowerRule(), "Weak labels": WeakLabels()}
-true_labels = clean[clean["method"] == "Cold start"].assign(method="True labels")
-weak = pd.concat([helpers.evaluate(free, trials), true_labels])
+fists = data.load(band=(8, 32), window=(0, 3))
+fists = fists.pick(helpers.region(fists.ch_names, "motor"))
+rule = weak_labels.PowerRule(fists.ch_names, fists.classes)
+teachers = {"The rule": rule, "Weak labels": weak_labels.WeakLabels(starts["cold"], rule)}
+weak = {name: scores(method, "all", fists) for name, method in teachers.items()}
+true_labels = scores(starts["cold"], "all", fists)
 
-ax = plots.by_person(weak)
-helpers.show(ax.figure, weak, alt="The rule and its student lie between chance and true labels.")
-
-rule, student, taught = (helpers.person_scores(weak, name) for name in [*free, "True labels"])
-say.result(
-    weak,
-    say.score("The rule", rule),
-    say.gap("The student", student, "the rule", rule),
-    say.gap("The student", student, "the same decoder on true labels", taught),
+say.result(fists, say.score("The rule", weak["The rule"]))
+beyond_rule, beyond_truth = paired.report(
+    fists,
+    ("Weak labels", weak["Weak labels"], "the rule", weak["The rule"]),
+    ("Weak labels", weak["Weak labels"], "true labels", true_labels),
+)
+data.remark(
+    "One line of physiology beats chance, with no label from anybody. "
+    "Its student stays within a few points of it."
 )
 
 # %% [markdown]
-# On the real recordings, one line of physiology beats chance with no label from anybody. The student
-# does about as well as the rule, and no better. Our flips were random, but the rule's mistakes are
-# *systematic*: they follow from the EEG, so the student can learn them too.
+# Our flips were random, but a rule's mistakes are *systematic*: they follow from the EEG, so a student can
+# learn them too. **In practice:** use a rule to get started, and as a check that a trained decoder should pass.
 #
 # ## Takeaways
 #
-# - Unlabelled trials say where a person's data lie, and recentring uses that. They cost the person as
-#   much time as labelled ones.
-# - Self-training and label spreading need the classes to be clusters. Check that first, and never take
-#   rising confidence for rising accuracy.
-# - A network can get better at a pretext task without getting better at yours.
-# - Wrong labels do real harm, and a weak decoder cannot tell them from hard trials.
+# - Unlabelled trials say where a person's data lie. A few are enough to improve on a stranger's centre, and
+#   too few to replace yesterday's.
+# - Self-training and label spreading need the classes to be clusters. Check that first, and never take rising
+#   confidence for rising accuracy.
+# - Consistency training is as good as its augmentation, and a pretext task as good as its puzzle.
+# - Compare a wrapper with the decoder inside it, or you will credit it with what borrowing did.
+# - A weak judge cannot tell wrong labels from hard trials.
 # - What you know of the brain is a source of labels.
 #
 # ## Discussion
@@ -631,11 +824,19 @@ say.result(
 #
 # </details>
 #
+# ## Quiz
+
+# %%
+exercises.QUIZ
+
+# %% [markdown]
 # ## Further reading
 #
 # - scikit-learn's documentation of `SelfTrainingClassifier` and `LabelSpreading` leads to Yarowsky
 #   (1995), *Unsupervised word sense disambiguation rivaling supervised methods*, and Zhou, Bousquet,
 #   Lal, Weston and Schölkopf (2004), *Learning with local and global consistency*.
+# - Xie, Dai, Hovy, Luong and Le (2019), *Unsupervised Data Augmentation for Consistency Training*
+#   (arXiv:1904.12848), argue that the quality of the augmentation is what counts.
 # - Banville, Chehab, Hyvärinen, Engemann and Gramfort, *Uncovering the structure of clinical EEG
 #   signals with self-supervised learning*, Journal of Neural Engineering 18, on pretext tasks for EEG.
 # - Northcutt, Jiang and Chuang (2021) call the search for suspects *confident learning*

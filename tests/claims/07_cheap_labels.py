@@ -1,66 +1,101 @@
-def gain(results, first, second, budget="all"):
-    scores = (helpers.person_scores(results, name, budget) for name in (first, second))
-    return helpers.paired_difference(*scores)
+with claim("Unlabelled trials are worth a great deal here, with no label from the person at all."):
+    assert recentred.low > 0 and recentred.mean > 0.08
 
+with claim(
+    "The last row here compares two ways to spend the same time: ten trials, with or without their labels."
+):
+    spent = [
+        helpers.evaluate({"m": borrowed}, grasp, [b], max_unlabelled=n, subjects=grasp.subjects[:1])
+        for b, n in [(0, 10), (5, 0)]
+    ]
+    assert np.allclose(*(table["minutes"] for table in spent))
 
-# "Unlabelled trials are worth something", and ten cost "the same minute and a half" either way.
-assert all(unlabelled[n].mean() > unlabelled[0].mean() for n in (2, 10, 30))
-minutes = [given[10]["minutes"], labelled_alone["minutes"]]
-assert np.allclose(*minutes) and np.allclose(minutes[0], 1.5, atol=0.15)
+with claim(
+    "Two of a person's own trials lie closer than the other people's centre does. "
+    "But they lie further off than an earlier run of the same person."
+):
+    assert helpers.paired_difference(off["2 own trials"], off["Other people"]).high < 0
+    assert helpers.paired_difference(off["2 own trials"], off["An earlier run"]).low > 0
 
-# "On the left, the mistakes melt away. On the right ... each refit makes the decoder surer of them."
-(_, toy_y, clustered), (_, _, misled) = toys.values()
-assert np.mean((clustered[0] > 0.5) == toy_y) < 0.95 < np.mean((clustered[-1] > 0.5) == toy_y)
-mistaken = (misled[-1] > 0.5) != toy_y
-certainty = abs(misled[:, mistaken] - 0.5).mean(axis=1)
-assert mistaken.mean() > 0.4 and certainty[-1] > certainty[5] > certainty[0]
+with claim(
+    "On the left, the mistakes melt away. On the right they become labels, and the decoder grows "
+    "surer of them."
+):
+    clustered, misled = histories.values()
+    toy_y = toy(0, 0)[1]
+    assert np.mean((clustered[0] > 0.5) == toy_y) < 0.95 < np.mean((clustered[-1] > 0.5) == toy_y)
+    mistaken = (misled[-1] > 0.5) != toy_y
+    certainty = abs(misled[:, mistaken] - 0.5).mean(axis=1)
+    assert mistaken.mean() > 0.4 and certainty[-1] > certainty[0] + 0.1
 
-# "The decoder grows much surer, and its accuracy does not follow."
-assert rise["Confidence"].low > 15 and rise["Share right"].mean < 3
+with claim("On clean digits spreading wins, and the noise takes its gain away."):
+    assert spread_digits[0].low > 0 and spread_digits[-1].high < 0.01
 
-# "A link often joins a left trial to a right one", in "a couple of hundred" directions.
-assert agree.high < 75 and first_toy > 95 and features.shape[1] == 231
-assert dyed["The hands are the clusters"] > 0.95 > 0.75 > dyed["Something else is"]
+with claim(
+    "The EEG is far from the clean digits. The class moves a trial in a few directions out of more "
+    "than a hundred, and distance counts them all."
+):
+    assert agree.high < clean - 15 and features.shape[1] > 100
 
-# "Neither gives a steady gain": at most "a lone win among a dozen comparisons".
-assert len(comparisons) == 12 and len(wins) <= 1
+with claim("The decoder grows much surer, and its accuracy does not follow."):
+    surer, better = (helpers.estimate(course[m].iloc[-1] - course[m].iloc[0]) for m in measures)
+    assert surer.low > 0.15 and better.high < 0.05
 
-# The lesson's `similarity` is what the network trains on, "for as many steps as lesson 4's".
-from helpers.course.pretext import TEMPERATURE, HalfMatcher
+with claim(
+    "Self-training leaves accuracy within a few points of where it was, from either start. "
+    "Spreading gains little or nothing, and costs some people a great deal."
+):
+    assert all(found.is_within(0.06) for found in guessing[:2])
+    assert all(found.high < 0.03 for found in guessing[2:])
+    assert (scores(helpers.SpreadLabels(borrowed), 5) - bare["borrowed"]).nsmallest(2).max() < -0.1
 
-assert torch.allclose(HalfMatcher(network)(X) * TEMPERATURE, similarity(network, X), atol=1e-5)
-assert PretextEEGNet().pretrain_steps == EEGNetTransfer().pretrain_steps
+with claim(
+    "Shaken along drowsiness, the network learns to ignore it, and two labels are enough. "
+    "Shaken across the classes, it gains nothing."
+):
+    assert shaken[0].low > 0.2 and plain.mean() + shaken[0].mean > 0.9
+    assert all(found.high < 0.01 for found in shaken[1:])
 
-# "The network does better on trials that it has seen."
-assert helpers.paired_difference(*matched.values()).low > 0
+with claim("Consistency training changes this network's accuracy by very little."):
+    assert steadied.is_within(0.03) and not agreeing.equals(fine_tuned)
 
-# "The pretext task is not resolved from random weights", with "less than half an hour of EEG".
-assert not gain(probes, "Pretext task", "Random weights").differs_from(0)
-assert gain(probes, "Pretext task", "Others' labels").mean < 0
-assert len(trials) * np.ptp(trials.times) < 30 * 60
+with claim(
+    "Where the class is what lasts, the puzzle finds it without a label. Where something else lasts "
+    "more strongly, the puzzle finds that instead."
+):
+    assert puzzled[0].low > 0.15 and repeat(matched, 3, 40).mean() < 0.6
 
-# "Wrong labels do real harm." "The borrowed decoder suffers less in the end."
-lost = {s: helpers.person_scores(clean, s) - helpers.person_scores(harm[-1], s) for s in starts}
-assert helpers.estimate(lost["Cold start"]).low > 0
-assert lost["Cold start"].mean() > lost["Borrowed start"].mean() > 0
+with claim(
+    "Even with all of a person's labels, the puzzle's features fall far short of the network that "
+    "was pretrained on other people's labels and given none of this person's."
+):
+    shortfall = helpers.paired_difference(solved, zero_shot)
+    assert shortfall.high < 0 and shortfall.mean < -0.08
 
-# "Flipped labels lean to the left."
-assert audit.groupby("flipped")["belief"].mean().diff().iloc[-1] < 0
+with claim("Wrong labels cost the cold decoder several points."):
+    assert harm[0].high < -0.02 and harm[0].mean > -0.1
 
-# "None of them wins the loss back." "Smoothing ... hardly moves its boundary."
-for name in remedies:
-    assert gain(mended, name, "No label flipped").mean < 0
-    assert gain(mended, name, "No remedy").low <= 0
-assert abs(gain(mended, "Smooth", "No remedy").mean) < 0.02
+with claim("On the digits, dropping the suspects is a clear gain until the noise is heavy."):
+    assert all(found.low > 0.02 for found in dropped_digits[:2])
+    assert dropped_digits[-1].low < 0.02
 
-# "The rule and its student lie between chance and true labels."
-assert min(rule.mean(), student.mean()) > 0.5 and student.mean() < taught.mean()
-
-if not trials.simulated:
-    # "The first couple do that job, and further ones add nothing."
-    assert helpers.paired_difference(unlabelled[2], unlabelled[0]).low > 0
-    assert max(unlabelled[10].mean(), unlabelled[30].mean()) <= unlabelled[2].mean()
-    # "Most suspects are innocent."
+with claim("Flipped labels lean to the left, yet most suspects are innocent."):
+    lean = audits["EEG, everyone"].groupby(["subject", "Label"])["belief"].mean().unstack()
+    assert helpers.paired_difference(lean["flipped"], lean["true"]).high < 0
     assert guilty.high < 50
-    # "One line of physiology beats chance." "The student does about as well, and no better."
-    assert helpers.estimate(rule).low > 0.5 and -0.03 < (student - rule).mean() <= 0
+
+with claim("No remedy wins back even half of what the wrong labels cost."):
+    assert all(found.high < -harm[0].mean / 2 for found in mended)
+
+with claim(
+    "On clean digits it can. The other pixels say more about the digit than about the rule's slips, "
+    "so a simple student averages some of those away. In heavy noise the other pixels have little to "
+    "add, and the gain goes."
+):
+    assert taught_digits[0].low > 0.03 and taught_digits[-1].is_within(0.03)
+
+with claim(
+    "One line of physiology beats chance, with no label from anybody. "
+    "Its student stays within a few points of it."
+):
+    assert helpers.estimate(weak["The rule"]).low > 0.5 and beyond_rule.is_within(0.06)

@@ -1,45 +1,48 @@
-def gain(results, first, second, budget):
-    scores = (helpers.person_scores(results, name, budget) for name in (first, second))
-    return helpers.paired_difference(*scores)
+with claim(
+    "Uncertainty sampling closes in on the boundary. Diversity sampling heads for the edges, which in "
+    "a recording is also where blinks and loose electrodes put a trial."
+):
+    queried = {how: points[ask_toy(how, 10, 0)[0].asked_] for how in STRATEGIES}
+    margin = {how: abs(own[5:] @ [1, 0.5]).mean() for how, own in queried.items()}
+    radius = {how: np.linalg.norm(own, axis=1).mean() for how, own in queried.items()}
+    assert margin["uncertainty"] < margin["random"] / 2
+    assert radius["diversity"] > 1.5 * radius["random"]
 
+with claim("On clean digits, choosing pays. In heavy noise it does not."):
+    assert on_digits[0].low > 0 and on_digits[-1].is_within(0.06) and on_digits[-1].mean < 0.02
 
-# "Uncertainty sampling closes in on the boundary." "Diversity sampling heads for the edges."
-picked = {s: points[query(cold, points, truth.item, 10, s)[0]] for s in STRATEGIES}
-margin = {s: abs(p[5:] @ [1, 0.5]).mean() for s, p in picked.items()}
-radius = {s: np.linalg.norm(p, axis=1).mean() for s, p in picked.items()}
-assert margin["uncertainty"] < margin["random"] / 2 and radius["diversity"] > 1.5 * radius["random"]
+with claim(
+    "At ten labels a class it answers twenty queries, whichever classes they turn out to be."
+):
+    assert (twenty["n_labelled"] == 20).all()
 
-# "A decoder that knows nothing doubts everything alike."
-assert np.allclose(cold.fit(points[:0], []).predict_proba(points), 0.5)
+with claim("From either start, neither strategy gains more than a few points on random sampling."):
+    assert len(choosing) == 4 and all(gain.high < 0.055 for gain in choosing)
 
-# "With a sharp boundary, choosing pays. With a blurred one the gain is lost in the noise."
-sharp, blurred = (helpers.paired_difference(u, r) for r, u in toy_scores.values())
-assert sharp.low > 0 and not blurred.differs_from(0)
+with claim(
+    "The minutes are the same. In a cued BCI, active learning saves the person nothing, and throws "
+    "away labels that were free."
+):
+    assert bill["minutes"].nunique() == 1 and bill["n_labelled"].is_monotonic_increasing
+    assert bill.loc["Chosen", "n_unlabelled"] > 0
 
-# "At 5 labels a class, ten queries." "The minutes are the same."
-assert (chosen_ten["n_labelled"] == 10).all() and bill["minutes"].nunique() == 1
+with claim("For this person, uncertainty sampling finds more targets, and decodes better."):
+    assert found.low > 0 and ranked.low > 0
 
-# "Many are about as far from one prototype as from the other."
-assert np.mean(np.ptp(distances[is_test], axis=1) < 0.25 * distances[is_test].mean(axis=1)) > 1 / 3
+with claim("Where half the people are contrary, both meta-learners beat pooling."):
+    assert all(gain.low > 0 for gain in on_toys[:2])
 
-# "The loss tends to fall as the network fits one person."
-assert losses[:, -3:].mean() < losses[:, :3].mean()
+with claim("Where everyone agrees, neither gains."):
+    assert all(gain.high < 0.015 for gain in on_toys[2:])
 
-# "Neither meta-learner gains on the control by a resolved amount."
-for method in ("Reptile", "Prototypical network"):
-    assert all(gain(contest, method, "Pretrained longer", b).low <= 0 for b in (1, 5))
+with claim("The control and Reptile then fine-tune for the same number of steps."):
+    assert meta.Reptile().get_params() == meta.LongerPretraining().get_params()
 
-# "With one label a class, prototypes do worse on average than the network did with none."
-with_none = helpers.person_scores(zero_shot, "EEGNet zero-shot", 0)
-assert helpers.person_scores(contest, "Prototypical network", 1).mean() < with_none.mean()
+with claim("Reptile does as well as the control, and no better. Prototypes gain nothing either."):
+    assert rehearsed.is_within(0.03) and prototyped.high < 0.01
 
-# "The same twenty steps."
-assert Reptile().steps == LongerPretraining().steps == EEGNetTransfer().steps == 20
-
-if not trials.simulated:
-    # "No strategy is resolved from random. On average, where you start matters more."
-    for results in active.values():
-        for strategy in ("Uncertainty", "Diversity"):
-            found = gain(results, strategy, "Random", 5)
-            assert not found.differs_from(0)
-            assert abs(found.mean) < (from_borrowed - from_cold).mean()
+with claim(
+    "A borrowed network beats chance with no label at all, so aligned people largely agree on what a "
+    "grasp looks like."
+):
+    assert helpers.estimate(zero_shot).low > 0.5
