@@ -93,6 +93,12 @@ def group_cautions(group: Group | None, everyone: Sequence[Findings]) -> list[Ca
             text = f"A control comes close to being suspect in {who}."
         else:
             text = f"{flagged} {_alike(own)}"
+            name = next((name for name in TOPICS if TOPICS[name] == topic), None)
+            if group and name in group.controls and not any(rests_on_the_eyes(f) for f, _ in own):
+                text = (
+                    f"{flagged} Over everyone, the classes are not resolved from {SOURCES[name]} "
+                    f"({_evidence(group.controls[name])})."
+                )
             luck = stats.binom.sf(len(own) - 1, len(everyone), SUSPECT) > ALPHA
             if luck and topic in (*TOPICS.values(), LABEL_ORDER):
                 text += " Among so many people, luck alone could flag as many."
@@ -103,6 +109,12 @@ def group_cautions(group: Group | None, everyone: Sequence[Findings]) -> list[Ca
 def suspect_controls(found: Evidence) -> list[str]:
     """The controls that should be at chance and are not."""
     return [name for name in CONFOUNDS if name in found.controls and found.controls[name].suspect]
+
+
+def rests_on_the_eyes(found: Evidence) -> bool:
+    """Whether a result fails without the eyes, and either falls clearly or the eyes tell the class."""
+    told = {EYES, FRONTAL} & set(suspect_controls(found))
+    return _needs(found, WITHOUT_EYES, fall=not told)
 
 
 def _alike(own: Sequence[tuple[Findings, Caution]], limit: int = 3) -> str:
@@ -131,9 +143,11 @@ def _topics_and_texts(found: Evidence) -> Iterator[tuple[str, str]]:
         if name in ocular[:1] and found.significant:
             text += f" {_without_eyes(found)}"
         yield TOPICS[name], text
+    if not ocular and rests_on_the_eyes(found):  # as with muscle, which leaves no slow voltage
+        yield TOPICS[EYES], _without_eyes(found)
     if ORDER in controls and controls[ORDER].suspect:
         yield LABEL_ORDER, _label_order(found)
-    if _rests_on_the_cue(found):
+    if _needs(found, LATE):
         yield (
             CUE,
             f"Without the first second the score falls to {controls[LATE].whole.score}, so the "
@@ -213,11 +227,12 @@ def _label_order(found: Evidence) -> str:
     return f"{text} Before the cue, no such trace is resolved ({_evidence(before)})."
 
 
-def _rests_on_the_cue(found: Evidence) -> bool:
-    if not (found.significant and found.result and LATE in found.controls):
+def _needs(found: Evidence, follow_up: str, fall: bool = True) -> bool:
+    """Whether a result no longer passes in the `follow_up`, after a clear `fall` if one is asked."""
+    if not (found.significant and found.result and follow_up in found.controls):
         return False
-    late = found.controls[LATE].whole
-    return not found.passes(late) and late.score.high < found.result.score.accuracy
+    left = found.controls[follow_up].whole
+    return not found.passes(left) and (not fall or left.score.high < found.result.score.accuracy)
 
 
 def _unchecked(found: Evidence) -> str:

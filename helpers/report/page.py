@@ -31,7 +31,7 @@ def build_page(
 ) -> str:
     """The whole page, for one person or many."""
     first, simulated = everyone[0], any(found.source == SIMULATED for found in everyone)
-    who = f"{len(everyone)} people" if len(everyone) > 1 else f"Subject {first.subject}"
+    who = f"{len(everyone)} people" if len(everyone) > 1 else f"One person ({first.subject})"
     classes = " against ".join(f"'{name}'" for name in first.classes)
     n_trials = sum(len(found.y) for found in everyone)
     question = (
@@ -176,11 +176,11 @@ def _controls(found: Evidence) -> str:
     rows = []
     for name in RUN:
         if (control := found.controls.get(name)) is None:
-            rows += [[name, "not run", "", found.skipped[name]]] * (name != LATE)
+            rows += [[name, "", f"not run. {found.skipped[name]}", ""]] * (name != LATE)
             continue
-        meaning = f"If high: {CONTROLS[name].meaning}"
+        meaning = CONTROLS[name].meaning
         if name == EYES:
-            meaning += f" (From {listing(control.channels)})"
+            meaning += f" From {listing(control.channels)}."
         if found.result and control.whole.n_trials < 0.9 * found.result.n_trials:
             meaning += f" On {control.whole.n_trials} trials."
         rows.append([name, _brief(control.whole.score), _reading(found, name, control), meaning])
@@ -188,7 +188,7 @@ def _controls(found: Evidence) -> str:
         "Each control trains afresh on a part of the data. One that should be at chance is suspect "
         f"at p ≤ {SUSPECT:.3f}, which allows for there being {len(CONFOUNDS)} such parts. In "
         "brackets are 95% intervals."
-    ) + table(["Control", "Accuracy", "Test", "Note"], rows)
+    ) + table(["Control", "Accuracy", "Test", "If high"], rows)
 
 
 def _reading(found: Evidence, name: str, control: Control) -> str:
@@ -196,7 +196,8 @@ def _reading(found: Evidence, name: str, control: Control) -> str:
     if name in FOLLOW_UPS:
         word = "passes" if found.passes(control.whole) else "not resolved"
     peak = control.peak if control.p_value <= 2 * SUSPECT else None
-    return f"{word}, {p_text(control.p_value)}" + (f", most at {seconds(peak)}" if peak else "")
+    best = f" for {control.parts[peak].score.accuracy:.0%} at {seconds(peak)}" if peak else ""
+    return f"{word}, {p_text(control.p_value)}{best}"
 
 
 def _over_time(found: Evidence) -> str:

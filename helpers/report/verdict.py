@@ -113,8 +113,9 @@ def headline(found: Findings) -> str:
             "or runs, or in an order that follows time, so no accuracy would be evidence."
         )
     return (
-        f"{outcome(found).capitalize()}: balanced accuracy {found.result.score} on {len(found.y)} "
-        f"trials, where guessing gives {found.chance:.0%}; {_test(found, found.result)}."
+        f"{outcome(found).capitalize()}{_doubt(found)}: balanced accuracy {found.result.score} on "
+        f"{len(found.y)} trials, where guessing gives {found.chance:.0%}; "
+        f"{_test(found, found.result)}."
     )
 
 
@@ -175,7 +176,7 @@ def _on_many(everyone: Sequence[Findings], group: Group | None) -> Verdict:
     elif group.significant:
         reading = "Above chance in these people, but not resolved for people in general"
     verdict.headline = (
-        f"{reading}: mean "
+        f"{reading}{_doubt(group)}: mean "
         f"balanced accuracy {group.result.score} over {n} people, where guessing gives "
         f"{group.chance:.0%}."
     )
@@ -196,12 +197,18 @@ def _on_many(everyone: Sequence[Findings], group: Group | None) -> Verdict:
     return verdict
 
 
+def _doubt(found: Evidence) -> str:
+    return ", though the eyes may explain it" * wary.rests_on_the_eyes(found)
+
+
 def _test(found: Evidence, result: Result) -> str:
     auc = f"AUC {result.statistic:.2f}, " if found.plan.effect is EVOKED else ""
     return auc + p_text(result.p_value)
 
 
 def _add_curve(verdict: Verdict, found: Evidence) -> None:
+    if wary.rests_on_the_eyes(found):  # more labels would only teach the decoder the eyes
+        return
     if found.curve is None or found.result is None:
         verdict.steps.append(f"Record more trials: these are too few for a curve. {see_lesson(1)}")
         return

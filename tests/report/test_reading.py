@@ -204,7 +204,7 @@ def test_xdf_with_two_eeg_streams_asks_which(tmp_path):
     raw = make_raw(n_trials=8)
     other = eeg_stream(make_raw(1, 8), name="second")
     path = save_streams(tmp_path / "a.xdf", other, eeg_stream(raw), marker_stream(raw))
-    with pytest.raises(InputError, match="--stream. It has: 'second'"):
+    with pytest.raises(InputError, match="--stream. It has: 1 'second'"):
         read(path)
     person = read(path, stream="amp")
     assert_same_trials(person, raw)

@@ -126,7 +126,7 @@ def test_faulty_channels_are_dropped_by_name():
 
     person = read(changed(make_raw(), spoil))
     assert (person.trials.ch_names, len(person.trials)) == (["C3", "F8"], 24)
-    assert {note.names for note in person.notes} == {("Cz", "F7"), ("C4",)}
+    assert {note.names for note in person.notes} == {("Cz", "C4"), ("F7",)}
 
 
 def scaled(raw, factor):
@@ -182,3 +182,17 @@ def test_a_unit_that_the_user_gave_is_not_overruled(tmp_path):
     person = read(save(make_raw(), tmp_path / "a.edf"), unit="mV")
     assert_same_trials(person, scaled(make_raw(), 1000), atol=50)
     assert "implausible" in notes_of(person, Kind.UNIT)[0].text
+
+
+@pytest.mark.parametrize(("where", "value"), [(np.s_[6000:], 0), (np.s_[::300], np.nan)])
+def test_a_channel_that_fails_in_many_trials_goes_and_the_trials_stay(where, value):
+    trials = read(changed(make_raw(), lambda data: data[1].__setitem__(where, value))).trials
+    assert (trials.ch_names, len(trials)) == (["C3", "C4", "F7", "F8"], 24)
+
+
+def test_a_raw_that_mne_has_filtered_keeps_its_band():
+    person = read(make_raw().filter(10, 30, verbose=False))
+    assert person.trials.band == person.wide.band == (10, 30)
+    assert read(make_raw().filter(0.5, 40, verbose=False)).wide.band is None
+    with pytest.raises(InputError, match="filtered to 1-7 Hz"):
+        read(make_raw().filter(1, 7, verbose=False))

@@ -301,3 +301,59 @@ def test_a_table_of_too_many_columns_is_refused_by_its_first_lines(tmp_path, mon
     monkeypatch.setattr(pd, "read_csv", None)
     with pytest.raises(InputError, match="300 EEG channels are above"):
         read(path)
+
+
+def test_the_date_that_edf_writes_for_none_is_no_day(tmp_path):
+    paths = [
+        save(raw, tmp_path / f"{k}.edf") for k, raw in enumerate([on_day(1, 0), make_raw(1, 4)])
+    ]
+    assert read(*paths).trials.metadata["session"].unique().tolist() == [1]
+    assert notes_of(read(*paths, on_day(9, 2)), Kind.UNDATED)[0].warns
+
+
+def test_bids_runs_on_other_dates_are_other_days(tmp_path):
+    raws = {"sub-01_task-mi_run-1": on_day(5, 0), "sub-01_task-mi_run-2": on_day(1, 1)}
+    bids(tmp_path, *raws, raws=raws)
+    metadata = read(tmp_path).trials.metadata[["session", "run"]]
+    assert metadata.drop_duplicates().to_numpy().tolist() == [[1, 2], [2, 1]]
+
+
+def test_days_that_neither_dates_nor_numbers_order_are_a_warning(tmp_path):
+    bids(tmp_path, "sub-01_ses-pre_task-mi", "sub-01_ses-post_task-mi")
+    assert "post, pre" in notes_of(read(tmp_path), Kind.UNDATED)[0].text
+
+
+def test_sidecars_of_another_recording_are_warnings(tmp_path):
+    bids(tmp_path, "sub-01_task-mi")
+    (tmp_path / "task-mi_eeg.json").write_text('{"SamplingFrequency": 256}')
+    (tmp_path / "task-mi_channels.tsv").write_text("name\ttype\nC3\tEEG\nC4\tEEG\nX\tECG\n")
+    person = read(tmp_path)
+    assert "says 256 Hz" in notes_of(person, Kind.CLOCK)[0].text
+    assert notes_of(person, Kind.UNKNOWN_CHANNELS)[0].names == ("Cz", "F7", "F8")
+
+
+def test_one_recording_under_two_names_counts_once():
+    study, people = read_study(make_raw(0), make_raw(1), make_raw(0), people=["a", "b", "c"])
+    assert list(people) == ["a", "b"] and "repeat those of a" in study.notes[0].text
+
+
+def test_loud_mains_do_not_make_recordings_copies():
+    hum = 3e-3 * np.sin(2 * np.pi * 50 * make_raw().times)
+    raws = [make_raw(seed).apply_function(lambda channel: channel + hum) for seed in range(4)]
+    people = read_people(*raws, people=list("aabb"), band=None)
+    assert [len(person.trials) for person in people.values()] == [48, 48]
+
+
+def test_a_star_that_no_shell_has_expanded(tmp_path):
+    for run in (10, 2):
+        save(make_raw(run, 4), tmp_path / f"run{run}.edf")
+    assert read(tmp_path / "run*.edf").sources["Source"].tolist() == ["run2.edf", "run10.edf"]
+
+
+def test_slips_in_the_arguments_are_named(tmp_path):
+    with pytest.raises(InputError, match="people="):
+        open_study({"ann": make_raw()}, ReadOptions(CLASSES))
+    with pytest.raises(InputError, match="two numbers"):
+        ReadOptions(band=(8, None))
+    with pytest.raises(InputError, match="needs {person}"):
+        read(make_raw(), people="{subject}/*.edf")

@@ -288,3 +288,45 @@ def test_unclear_tables_of_events_are_refused(tmp_path, text, message):
 def test_a_table_of_events_given_as_a_recording(tmp_path):
     with pytest.raises(InputError, match="give it with --events"):
         read_text(tmp_path, events().to_csv(index=False))
+
+
+@pytest.mark.parametrize(("name", "unit"), [("Elapsed Time", 1), ("Time [msec]", 1e3), ("Zeit", 1)])
+def test_a_clock_by_any_name_gives_the_rate_and_the_gaps(tmp_path, name, unit):
+    raw = make_raw()
+    table = muse_table(raw).assign(timestamps=raw.times * unit).drop(index=range(300, 400))
+    path = save_table(table.rename(columns={"timestamps": name}), tmp_path / "a.csv")
+    trials = read(path, classes=["1", "2"]).trials
+    assert (trials.sfreq, len(trials)) == (128, 23)
+    with pytest.raises(InputError, match="give 128 Hz"):
+        read(path, classes=["1", "2"], sfreq=200)
+
+
+def test_a_rate_that_changes_is_a_warning(tmp_path):
+    raw = make_raw()
+    table = muse_table(raw).assign(timestamps=raw.times + np.maximum(raw.times - 49, 0))
+    person = read(save_table(table, tmp_path / "a.csv"), classes=["1", "2"])
+    assert any(note.warns and "no steady rate" in note.text for note in person.notes)
+
+
+def test_a_table_of_several_people_is_not_pooled_unasked(tmp_path):
+    raw = make_raw()
+    table = muse_table(raw).assign(subject_id=np.where(raw.times < 49, "ann", "bo"))
+    path = save_table(table, tmp_path / "a.csv")
+    with pytest.raises(InputError, match="'subject_id' takes several values"):
+        read(path, classes=["1", "2"])
+    assert len(read(path, classes=["1", "2"], exclude=["subject_id"]).trials) == 24
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (("1.5," * 50_000 + "\n") * 4, "transpose"),
+        ("version https://git-lfs.github.com/spec/v1\n", "points to its content"),
+        ("time,C3,C4\n" + "31/01/2024 10:00:00,1.5,2.5\n" * 20, "neither numbers nor ISO dates"),
+    ],
+    ids=["transposed", "pointer", "local dates"],
+)
+def test_a_sound_file_is_refused_for_its_true_cause(tmp_path, content, cause):
+    (tmp_path / "a.csv").write_text(content)
+    with pytest.raises(InputError, match=cause):
+        read(tmp_path / "a.csv")

@@ -285,3 +285,19 @@ def test_the_grasp_without_its_real_movement(recordings):
     report = make_report(runs, ["OVTK_GDF_Right", "OVTK_GDF_Tongue"], exclude_runs=["*run-0*"])
     row = report.results.iloc[0]
     assert row["n_trials"] == 160 and row["accuracy"] > 0.7 > 0.6 > row["before_cue_accuracy"]
+
+
+def test_muscle_on_the_eog_that_leaves_no_slow_voltage_is_found():
+    raw = make_raw(n_trials=60, effect=1, names=[*MOTOR, "HEOG"])
+    noise = np.random.default_rng(1).normal(0, 60e-6, raw.n_times) * during(raw, 0, 3)
+    muscle = mne.filter.filter_data(noise, 128, 20, None, verbose=False)
+    report = report_on(changed(raw, lambda data: data.__iadd__(np.c_[[0.4, 0, 0, 1]] * muscle)))
+    row = report.results.iloc[0]
+    assert row["suspect_controls"] == "" and "eyes" in row["warnings"]
+    assert report.verdict.startswith("Above chance, though the eyes may explain it")
+    assert "new day" not in report.verdict and "More labels" not in report.verdict
+
+
+def test_a_raw_without_its_slow_voltage_is_not_cleared_of_the_eyes():
+    report = report_on(make_raw().filter(8, 30, verbose=False))
+    assert "no control on slow voltage around the eyes" in report.verdict

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import json
 import re
 from dataclasses import dataclass
 from datetime import datetime
@@ -69,11 +71,11 @@ class Dataset:
         names = {*listed, *(path.name for path in self.root.glob("sub-*") if path.is_dir())}
         return sorted({name.removeprefix("sub-") for name in names if name}, key=natural_order)
 
-    def sidecar(self, path: Path, suffix: str) -> Path | None:
-        """The table that applies to the recording `path`: the nearest whose name fits its own."""
+    def sidecar(self, path: Path, suffix: str, ending: str = "tsv") -> Path | None:
+        """The file that applies to the recording `path`: the nearest whose name fits its own."""
         own = entities(path).items()
         for folder in path.absolute().parents:
-            found = [p for p in folder.glob(f"*{suffix}.tsv") if entities(p).items() <= own]
+            found = [p for p in folder.glob(f"*{suffix}.{ending}") if entities(p).items() <= own]
             found = [p for p in found if p.stem.rpartition("_")[2] == suffix and p.name[0] != "."]
             if found or folder == self.root:
                 return max(found, key=lambda p: len(entities(p)), default=None)
@@ -88,6 +90,13 @@ class Dataset:
             name = row.get("name", "")
             channels[channel_key(name)] = Channel(name, role, unit_name(row.get("units", "")))
         return channels
+
+    def rate(self, path: Path) -> float | None:
+        """The sampling rate that ``eeg.json`` claims for a recording, if it can be read."""
+        if sidecar := self.sidecar(path, "eeg", "json"):
+            with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
+                return float(json.loads(sidecar.read_bytes())["SamplingFrequency"])
+        return None
 
     def date(self, path: Path) -> datetime | None:
         """When a recording was made, by ``scans.tsv``, or else its day by ``sessions.tsv``."""

@@ -11,7 +11,7 @@ from difflib import SequenceMatcher
 import numpy as np
 import pandas as pd
 
-from helpers.report.reading.events import ANNOTATIONS, plain_name
+from helpers.report.reading.events import ANNOTATIONS, join_events, plain_name
 from helpers.report.reading.notes import Kind, Note
 from helpers.report.reading.refusal import InputError, counted, listing
 
@@ -44,7 +44,7 @@ def match_names(names: Iterable[str], classes: Sequence[str]) -> dict[str, int]:
 def label_events(
     file: str, events: pd.DataFrame, classes: Sequence[str], column: str | None
 ) -> pd.DataFrame:
-    """`events` with each one's class as `y`, or -1. Each class comes from one source of events."""
+    """`events` with each one's class as `y`, or -1. Sources that hold one class must agree."""
     sources = list(events["source"].unique())
     chosen = [
         source for source in sources if column and f"/{loose(column)}/" in f"/{loose(source)}/"
@@ -54,7 +54,6 @@ def label_events(
     eligible = events["source"].isin(chosen or sources)
     matched = match_names(events.loc[eligible, "name"], classes)
     events = events.assign(y=events["name"].map(matched).where(eligible).fillna(-1).astype(int))
-    repeats = []
     for position, own in events[events["y"] >= 0].groupby("y"):
         (first, fullest), *others = sorted(own.groupby("source"), key=lambda pair: -len(pair[1]))
         for source, other in others:
@@ -63,8 +62,37 @@ def label_events(
                     f"In {file}, {first} and {source} both hold the event {classes[position]!r}, "
                     "at different times. Choose one with --event-column."
                 )
-            repeats += list(other.index)
-    return events.drop(repeats)
+    return events
+
+
+def one_moment(rising: pd.Series, sfreq: float) -> float:
+    """The seconds within which cues coincide; fewer where they really come that fast."""
+    return max(min(SAME_MOMENT, rising.diff().quantile(0.75) / 2), 1.5 / sfreq)
+
+
+def once_each(events: pd.DataFrame, sfreq: float) -> tuple[pd.DataFrame, list[Note]]:
+    """`events` without the later records of a cue: from a second source, or a trigger's bounce."""
+    cues = events[events["y"] >= 0].sort_values(["time", "y"], kind="stable")
+    again = cues.index[cues.groupby("y")["time"].diff() < one_moment(cues["time"], sfreq)]
+    text = (
+        f"Counted once, at the earlier time: {counted(len(again), 'event')} stored twice in "
+        f"{listing(sorted(set(cues['source'])), 3)}."
+    )
+    return events.drop(again), [Note(Kind.UNUSED_EVENTS, text)] * bool(len(again))
+
+
+def held_label_notes(events: pd.DataFrame) -> list[Note]:
+    """Warn where a channel seems to hold each label until the next, so that repeats leave no step."""
+    coded = events.sort_values("time")
+    y, waits = coded["y"].to_numpy(), np.diff(coded["time"])[1:]  # the first may begin late
+    if len(y) < 5 or np.any(y[1:] < 0) or np.any(np.diff(y) == 0):
+        return []
+    text = (
+        f"No class follows itself, and the cues come {waits.min():.3g} to {waits.max():.3g} s "
+        "apart. If each label is held until the next, trials in a row were counted as one: number "
+        "them in a column 'trial', or give --events."
+    )
+    return [Note(Kind.LOST_TRIALS, text)] * bool(np.mean(waits > 1.8 * waits.min()) > 0.1)
 
 
 def _among(times: np.ndarray, rising: np.ndarray) -> bool:
@@ -92,8 +120,9 @@ def check_classes(tables: Sequence[pd.DataFrame], classes: Sequence[str]) -> Non
         raise InputError(f"There is no event {absent[0]!r}{where}.\n{events}")
 
 
-def event_notes(events: pd.DataFrame, classes: Sequence[str]) -> list[Note]:
-    """Say which of one person's events were taken for a class, mistyped, or of no class."""
+def event_notes(tables: Sequence[pd.DataFrame], classes: Sequence[str]) -> list[Note]:
+    """Say which events in one person's files were taken for a class, mistyped, or of no class."""
+    events = join_events(tables)
     used = events[events["y"] >= 0]
     notes = [
         Note(Kind.RENAMED_EVENTS, f"The event {name!r} was taken as the class {classes[k]!r}.")
@@ -102,11 +131,15 @@ def event_notes(events: pd.DataFrame, classes: Sequence[str]) -> list[Note]:
     ]
     unused = Counter(events.loc[events["y"] < 0, "name"])
     sizes = np.bincount(used["y"], minlength=len(classes))
+    # An event that occurs only in files which lack a class may be that class by another name.
+    complete = [own for own in tables if set(own["y"]) >= set(range(len(classes)))]
+    usual = {name for own in complete for name in own["name"]} if complete else set(unused)
     slips = Counter(
         {
             name: n
             for name, n in unused.most_common()[-MAX_COMPARED:]
-            if any(
+            if name not in usual
+            or any(
                 n <= max(1, size / 3) and _one_slip(name, c)
                 for c, size in zip(classes, sizes, strict=True)
             )

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from helpers.data.filtering import band_pass
 from helpers.data.trials import Span, Trials
+from helpers.evaluation.control_views import GAZE_HERTZ
 from helpers.report.reading import quality, signal
+from helpers.report.reading.classes import one_moment
 from helpers.report.reading.kinds import DECODED, Channel, Role
-from helpers.report.reading.notes import Kind, Note
 from helpers.report.reading.options import ReadOptions
 from helpers.report.reading.recording import Epoched, Recording, Source
 from helpers.report.reading.refusal import InputError, counted
@@ -42,7 +43,6 @@ class Part:
     wide: Trials
     faulty: dict[str, str]
     lost: dict[str, int]
-    notes: list[Note] = field(default_factory=list)
 
 
 def cues(source: Source) -> pd.DataFrame:
@@ -66,10 +66,11 @@ def cut_recording(recording: Recording, context: Span, options: ReadOptions) -> 
     """Cut a trial at each cue. Every unbroken stretch is decimated and filtered by itself."""
     clock, factor = recording.clock, signal.decimation(recording.sfreq, options)
     rate = clock.sfreq / factor
+    band, wide_band = _band_left(recording, options.band, rate)
     lead, first, last, tail = (round(t * rate) for t in (context[0], *options.span, context[1]))
     _check_window(last - first + 1)
     window = slice(first - lead, last - lead + 1)
-    events, notes = _once_each(cues(recording), clock.sfreq)
+    events = cues(recording)
     onsets = events["time"].to_numpy()
 
     at, edges = clock.sample_at(onsets), clock.edges
@@ -88,15 +89,14 @@ def cut_recording(recording: Recording, context: Span, options: ReadOptions) -> 
     )
     # Where the data last exactly as long as the window, its closing sample repeats the one before.
     whole = np.isfinite(at) & (cue + first >= 0) & (cue + last <= length)
+    close = np.r_[False, np.diff(onsets) < one_moment(events["time"], clock.sfreq), False]
     keep, lost = _sound_trials(
         {
             "the window reaches outside the recording": ~whole & (~within | (len(edges) == 2)),
             "across a gap in the recording": ~whole,
             "marked as rejected (event 1023)": events["rejected"].to_numpy(bool),
             "in a span marked bad": marked_bad(first, last),
-            "events of two classes at the same moment": pd.Series(np.round(at))
-            .duplicated(False)
-            .to_numpy(),
+            "events of two classes at the same moment": (close[1:] | close[:-1])[: len(at)],
         }
     )
     metadata = pd.DataFrame({"subject": 1, "session": 1, "run": 1, "onset": onsets})
@@ -124,11 +124,9 @@ def cut_recording(recording: Recording, context: Span, options: ReadOptions) -> 
 
     names, y = [channel.name for channel in channels], events["y"].to_numpy()[keep]
     common = y, options.classes, metadata[keep]
-    trials = Trials(
-        X, *common, names[: len(eeg)], rate, recording.origin, first / rate, options.band
-    )
-    unfiltered = Trials(wide, *common, names, rate, recording.origin, lead / rate)
-    return _screened(Part(recording, trials, unfiltered, {}, lost, notes), window, changes)
+    trials = Trials(X, *common, names[: len(eeg)], rate, recording.origin, first / rate, band)
+    unfiltered = Trials(wide, *common, names, rate, recording.origin, lead / rate, wide_band)
+    return _screened(Part(recording, trials, unfiltered, {}, lost), window, changes)
 
 
 def take_epochs(epoched: Epoched, options: ReadOptions) -> Part:
@@ -173,13 +171,14 @@ def _screened(part: Part, window: slice, changes: np.ndarray) -> Part:
         np.array([np.isnan(trial[:n_eeg, span]).sum(axis=1) for trial in wide])
         for span in (slice(0, window.start), window, slice(window.stop, None))
     )
-    missing = during.mean(axis=0) / (window.stop - window.start)
+    flat = np.ptp(wide[:, :n_eeg, window], axis=2) == 0
+    missing = np.mean(flat | (during > 0), axis=0)
     faulty = quality.faulty_channels(wide[:, :n_eeg, window], missing, changes[:n_eeg])
     good = [k for k in range(n_eeg) if k not in faulty]
     keep, lost = _sound_trials(
         {
             "missing values, or a dropout on every channel": during[:, good].any(axis=1),
-            "flat on every channel": ~np.ptp(wide[:, :n_eeg, window], axis=2).any(axis=1),
+            "flat on every channel": flat.all(axis=1),
         }
     )
     signal.fill_gaps(wide)
@@ -195,10 +194,19 @@ def _screened(part: Part, window: slice, changes: np.ndarray) -> Part:
     return replace(part, trials=trials, wide=unfiltered, faulty=named, lost=part.lost | lost)
 
 
-def _once_each(events: pd.DataFrame, sfreq: float) -> tuple[pd.DataFrame, list[Note]]:
-    repeated = (events["time"].diff() < 1.5 / sfreq) & (events["y"].diff() == 0)
-    text = f"Counted once: {counted(repeated.sum(), 'event')} stored twice."
-    return events[~repeated], [Note(Kind.UNUSED_EVENTS, text)] * bool(repeated.any())
+def _band_left(recording: Recording, band: Span | None, rate: float) -> tuple[Span | None, ...]:
+    """The bands of the filtered trials and of the wide ones, after any filter of the user's."""
+    (low, high), (wanted_low, wanted_high) = recording.band, band or (0, 0)
+    if low < GAZE_HERTZ and high >= wanted_high:  # it took nothing that a test or control needs
+        return band, None
+    own = low, min(high, rate / 2)
+    left = max(low, wanted_low), min(high, wanted_high)
+    if band and left[0] >= left[1]:
+        raise InputError(
+            f"{recording.name} was filtered to {low:g}-{high:g} Hz, which leaves nothing of "
+            f"{wanted_low:g}-{wanted_high:g} Hz. Give it unfiltered, or choose another --band."
+        )
+    return left if band else own, own
 
 
 def _sound_trials(problems: dict[str, np.ndarray]) -> tuple[np.ndarray, dict[str, int]]:
@@ -213,4 +221,6 @@ def _sound_trials(problems: dict[str, np.ndarray]) -> tuple[np.ndarray, dict[str
 
 def _check_window(n_samples: int) -> None:
     if n_samples < MIN_SAMPLES:
-        raise InputError(f"--window holds {n_samples} samples, and needs at least {MIN_SAMPLES}.")
+        raise InputError(
+            f"--window holds {counted(n_samples, 'sample')}, and needs at least {MIN_SAMPLES}."
+        )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
@@ -11,6 +12,7 @@ from helpers.report.reading.notes import Kind, Note
 from helpers.report.reading.refusal import listing
 
 NIGHT = timedelta(hours=8)  # a longer wait between recordings begins a new day
+NO_DATE = ("1970-01-01", "1985-01-01")  # what formats write where there is none
 
 
 class Slot(NamedTuple):
@@ -25,19 +27,14 @@ def schedule(
     files: Sequence[File], dates: Sequence[datetime | None], each_a_day: bool
 ) -> tuple[list[Slot], list[Note]]:
     """The files in time order. Days go by their dates where all have one, and else as given."""
-    known = {k: date for k, date in enumerate(dates) if date is not None}
+    known = {k: date for k, date in enumerate(dates) if date and f"{date:%Y-%m-%d}" not in NO_DATE}
+    firsts = {k: _first_of_day(date, sorted(known.values())) for k, date in known.items()}
     dated = len(known) == len(files)
     named = all(file.session is not None for file in files) and not each_a_day
     days: dict[Any, list[int]] = {}
-    day: Any
     for k, file in enumerate(files):
-        if each_a_day or named:
-            day = k if each_a_day else file.session
-        else:
-            day = (
-                _first_of_day(known[k], sorted(known.values())) if dated and not file.dataset else 0
-            )
-        days.setdefault(day, []).append(k)
+        by_date = firsts[k] if dated else 0
+        days.setdefault(k if each_a_day else file.session if named else by_date, []).append(k)
     given = list(days)
     begins = {day: min(known[k] for k in own) for day, own in days.items()} if dated else {}
     # Dates that coincide were made anonymous, or are those of an export.
@@ -61,8 +58,20 @@ def schedule(
             f"{label} ({begins[day]:%Y-%m-%d})" for label, day in zip(labels, order, strict=True)
         ]
         return slots, [Note(Kind.DAYS, f"By their dates, the days begin with: {listing(listed)}.")]
-    text = f"No dates tell the days apart, so they are taken in this order: {listing(labels)}."
-    return slots, [Note(Kind.DAYS, text)] * (len(order) > 1)
+    if len(order) > 1:
+        text = f"No dates tell the days apart, so they are taken in this order: {listing(labels)}."
+        # Numbers, or the user's own order, say which came first. Names such as pre and post do not.
+        if named and len({re.sub(r"\d+", "", label) for label in labels}) > 1:
+            return slots, [Note(Kind.UNDATED, f"{text} If that is wrong, number them.")]
+        return slots, [Note(Kind.DAYS, text)]
+    undated = [file.name for k, file in enumerate(files) if k not in known]
+    text = (
+        f"The files come from several days, but with no date for {listing(undated, 3)} they are "
+        "taken as one. Name the days with --sessions, or with {day} in --people."
+    )
+    return slots, [Note(Kind.UNDATED, text)] * (
+        not named and not dated and len({*firsts.values()}) > 1
+    )
 
 
 def _first_of_day(date: datetime, rising: list[datetime]) -> datetime:

@@ -62,6 +62,7 @@ def trigger_steps(
     if np.size(trials):
         changes |= np.diff(pd.factorize(np.asarray(trials))[0]) != 0
     steps = np.flatnonzero(np.r_[True, changes])
+    steps = steps[~_between_codes(names[numbers[steps]], np.diff(np.r_[steps, len(numbers)]))]
     lengths = np.diff(np.r_[steps, len(numbers)])
     blank, zero = (names == "")[numbers[steps]], (names == "0")[numbers[steps]]
     coded = ~blank & ~zero
@@ -72,6 +73,16 @@ def trigger_steps(
         coded |= zero
     limits.check_events(file, int(coded.sum()))
     return steps[coded], list(names[numbers[steps[coded]]])
+
+
+def _between_codes(names: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """Which steps are single samples that caught a port with only some of its bits changed."""
+    between = np.zeros(len(names), bool)
+    for k in np.flatnonzero((lengths[1:-1] == 1) & (lengths[:-2] > 1) & (lengths[2:] > 1)) + 1:
+        if all(name.isdecimal() for name in names[k - 1 : k + 2]):
+            before, own, after = map(int, names[k - 1 : k + 2])
+            between[k] = own not in (before, after) and not (own ^ before) & (own ^ after)
+    return between
 
 
 def channel_events(by_channel: Sequence[pd.DataFrame]) -> pd.DataFrame:

@@ -2,28 +2,30 @@
 
 from __future__ import annotations
 
+import glob
 import itertools
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import mne
 
+from helpers.data.channels import channel_key
 from helpers.data.trials import Trials
 from helpers.report.reading import bids, limits
-from helpers.report.reading.classes import label_events
+from helpers.report.reading.classes import held_label_notes, label_events, once_each
 from helpers.report.reading.edf import read_edf
 from helpers.report.reading.event_tables import read_events
 from helpers.report.reading.events import apply_marks
-from helpers.report.reading.kinds import Sorter
+from helpers.report.reading.kinds import DECODED, Channel, Sorter
 from helpers.report.reading.mne_files import from_epochs, from_raw, from_trials, read_mne_file
 from helpers.report.reading.notes import Kind, Note
 from helpers.report.reading.options import ReadOptions
-from helpers.report.reading.recording import Epoched, Recording
-from helpers.report.reading.refusal import InputError, counted
+from helpers.report.reading.recording import Epoched, Recording, Source
+from helpers.report.reading.refusal import InputError, counted, listing, reading
 from helpers.report.reading.samples import read_samples
 from helpers.report.reading.timestamps import same_rate
 from helpers.report.reading.xdf import read_xdf
@@ -51,6 +53,7 @@ UNKNOWN_FORMAT = (
     "in .csv, .tsv or .txt. Open it with MNE, and pass the Raw or Epochs to make_report."
 )
 HEADERS = {".eeg": ".vhdr", ".vmrk": ".vhdr", ".fdt": ".set"}
+POINTERS = (b"version https://git-lfs", b"/annex/objects/", b"../../.git/annex/")
 IN_MEMORY = (Trials, mne.io.BaseRaw, mne.BaseEpochs)
 
 
@@ -80,6 +83,7 @@ class File:
         limits.check_events(self.name, len(source.events))
         if self.dataset:
             source.date = self.dataset.date(self.content) or source.date
+            source.notes += _disagreements(source, sidecar, self.dataset.rate(self.content))
         if isinstance(source, Recording):
             source = self._with_marks_and_table(source, options)
         elif self.events in options.events:
@@ -91,6 +95,11 @@ class File:
             )
         column = options.event_column if self.events is None else None  # a table has chosen its own
         source.events = label_events(self.name, source.events, options.classes, column)
+        if isinstance(source, Recording):
+            _check_one_clock(source)
+            source.events, repeats = once_each(source.events, source.sfreq)
+            coded = source.events["source"].isin([channel.name for channel in source.channels])
+            source.notes += repeats + held_label_notes(source.events[coded])
         return source
 
     def _read(self, sort: Sorter) -> Recording | Epoched:
@@ -119,15 +128,42 @@ class File:
             recording.notes += notes
             recording = apply_marks(recording, options.classes)
         if n_breaks := len(recording.clock.breaks):
-            missing = recording.clock.seconds_missing
+            missing = 0 if recording.clock.rewinds else recording.clock.seconds_missing
             length = f", {missing:.3g} s in all" if missing * recording.sfreq > 0.5 else ""
             text = f"The recording has {counted(n_breaks, 'gap')}{length}. No trial spans a gap."
             recording.notes.append(Note(Kind.GAPS, text, count=n_breaks))
         return recording
 
 
+def _disagreements(source: Source, listed: Mapping[str, Channel], rate: float | None) -> list[Note]:
+    """Where the sidecars of BIDS describe another recording than this."""
+    notes = []
+    if rate and not same_rate(rate, source.sfreq):
+        text = (
+            f"Its eeg.json says {rate:g} Hz, but the file says {source.sfreq:g} Hz, which is used."
+        )
+        notes.append(Note(Kind.CLOCK, text))
+    decoded = [channel.name for channel in source.channels if channel.role in DECODED]
+    if listed and (absent := [name for name in decoded if channel_key(name) not in listed]):
+        text = f"Its channels.tsv lacks {listing(absent)}, so says nothing of their kind or state."
+        notes.append(Note(Kind.UNKNOWN_CHANNELS, text, tuple(absent)))
+    return notes
+
+
+def _check_one_clock(recording: Recording) -> None:
+    times, end = recording.events.query("y >= 0")["time"], recording.clock.times[-1]
+    if len(times) > 1 and not times.between(0, end).any():
+        raise InputError(
+            f"The events of {recording.name} lie at {times.min():.4g} to {times.max():.4g} s, and "
+            f"its samples at 0 to {end:.4g} s: they are on different clocks. Give the onsets with "
+            "--events."
+        )
+
+
 def as_list(data: Any) -> list[Any]:
     """The paths and objects in what a user gave."""
+    if isinstance(data, Mapping):
+        raise InputError("Give the recordings as a list, and whose each is as people=[...].")
     single = isinstance(data, (str, os.PathLike, *IN_MEMORY)) or not hasattr(data, "__iter__")
     items = [data] if single else list(itertools.islice(data, limits.MAX_FILES + 1))
     for item in items:
@@ -143,7 +179,7 @@ def as_list(data: Any) -> list[Any]:
 
 def find_files(items: Sequence[Any], options: ReadOptions) -> list[File]:
     """The recordings among `items`, in order, with folders opened up."""
-    pattern = options.people[0] if any("{person}" in name for name in options.people) else None
+    pattern = next((name for name in options.people if re.search(r"\{\w+\}", name)), None)
     files: list[File] = []
     for position, item in enumerate(items, start=1):
         if isinstance(item, Path):
@@ -184,10 +220,20 @@ def _check_there(path: Path) -> None:
         raise InputError(f"There is no file {_printable(str(path))}.")
     if path.is_file() and not path.stat().st_size:
         raise InputError(f"{path.name} is empty.")
+    if path.is_file():
+        with reading(path.name), path.open("rb") as file:
+            if file.read(40).startswith(POINTERS):
+                raise InputError(f"{path.name} only points to its content. Download that.")
 
 
 def _expand(path: Path, search: bool) -> list[Path]:
     """The recordings that `path` stands for. A folder that is not BIDS needs leave to `search`."""
+    if not os.path.lexists(path):  # Python, and the shells of Windows, leave a * to the program
+        fitting = glob.iglob(str(path), recursive=True)  # noqa: PTH207
+        if matches := sorted(
+            itertools.islice(fitting, limits.MAX_FILES + 1), key=bids.natural_order
+        ):
+            return [one for match in matches for one in _expand(Path(match), search)]
     _check_there(path)
     if not path.is_dir() or path.suffix.lower() in (".mff", ".ds", ".mefd"):
         return [path]

@@ -163,7 +163,9 @@ def scalp_names(names: Sequence[str]) -> list[str]:
     for name in names:
         site, *rest = _tokens(name) or [""]
         disguised = not SITE.fullmatch(channel_key(name)) and SITE.fullmatch(site.upper())
-        tidied.append(site if disguised and {*map(str.upper, rest)} <= REFERENCES else name)
+        tidied.append(
+            site if disguised and {*map(str.upper, rest)} <= REFERENCES else name.rstrip(".")
+        )
     return tidied if len(set(map(channel_key, tidied))) == len(names) else list(names)
 
 

@@ -46,6 +46,8 @@ def read_mne_file(path: Path, sort: Sorter, triggers: bool) -> Recording | Epoch
             return from_epochs(path.name, opened, sort)
         opened.get_data(start=opened.n_times - 1)  # fails where the header promises more
     recording = from_raw(path.name, opened, sort, triggers, _stored_units(path, opened))
+    if not isinstance(opened, mne.io.Raw):  # other makers' headers are often wrong about filters
+        recording.band = Recording.band
     table = opened._raw_extras[0].get("events") if path.suffix.lower() == ".gdf" else None
     if notes and table is not None:  # GDF's own table has them all, so only lost cues are noted
         _, samples, codes, _, lengths = table
@@ -163,6 +165,7 @@ def from_raw(
         clock=clock,
         read=read,
         bytes_held=8 * len(channels) * clock.n_times * bool(raw.preload),
+        band=(raw.info["highpass"], raw.info["lowpass"]),
     )
 
 
@@ -217,13 +220,14 @@ def from_epochs(name: str, epochs: mne.BaseEpochs, sort: Sorter) -> Epoched:
                 X[some] = epochs.get_data(picks, item=rows[some], verbose="error")
         return X
 
+    order = epochs.selection  # as recorded, although they may have been sorted by class since
     reasons = Counter(why[0] for why in epochs.drop_log if why and why[0] != "IGNORED")
     lost = reasons.total()
     text = f"MNE had already dropped {counted(lost, 'trial')}: {listing(list(reasons))}."
     return Epoched(
         name=name,
         channels=channels,
-        events=event_table(np.arange(len(epochs)), [names[code] for code in epochs.events[:, 2]]),
+        events=event_table(order, [names[code] for code in epochs.events[:, 2]]),
         notes=[Note(Kind.LOST_TRIALS, text, count=lost)] if lost else [],
         date=epochs.info["meas_date"],
         origin=_origin(epochs.info),

@@ -14,6 +14,7 @@ class Kind(StrEnum):
     FILE_LEFT_OUT = "file left out"
     CLOCK = "faulty clock"
     LOST_CHANNELS = "channels that some people lack"
+    UNDATED = "days without dates"
 
     NOT_CHOSEN = "left out on request"
     UNUSED_EVENTS = "events of no class"
@@ -33,6 +34,7 @@ WARNINGS = {
     Kind.FILE_LEFT_OUT,
     Kind.CLOCK,
     Kind.LOST_CHANNELS,
+    Kind.UNDATED,
 }
 
 

@@ -67,11 +67,14 @@ class ReadOptions:
         tidy("events", tuple(Path(str(path)).expanduser() for path in _listed(self.events)))
         for name in ("band", "window"):
             if (pair := getattr(self, name)) is not None:
-                if len(_listed(pair)) != 2:
-                    raise InputError(f"--{name} needs two numbers, got {pair!r}.")
-                tidy(name, tuple(map(float, pair)))
-        if self.event_column is not None:
-            tidy("event_column", str(self.event_column))
+                try:
+                    first, second = map(float, pair)
+                except (TypeError, ValueError) as error:
+                    raise InputError(f"--{name} needs two numbers, got {pair!r}.") from error
+                tidy(name, (first, second))
+        for name in ("event_column", "stream"):
+            if getattr(self, name) is not None:
+                tidy(name, str(getattr(self, name)))
         if self.unit is not None:
             if (unit := unit_name(self.unit)) is None:
                 raise InputError(
@@ -156,7 +159,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     one, many = group("what a file does not say")
     one("--unit", help=f"of the stored numbers: {', '.join(MICROVOLTS)}")
     one("--sfreq", type=float, metavar="HZ", help="sampling rate of a table")
-    one("--stream", metavar="NAME", help="the EEG stream of an XDF file that has several")
+    one("--stream", metavar="NAME", help="an XDF file's EEG stream, by name or number")
     many("--columns", metavar="NAME", help="names for a table's columns, in order; _ skips one")
     one("--encoding", metavar="NAME", help="of tables and EDF annotations (default: utf-8)")
 

@@ -181,7 +181,7 @@ def _file_notes(parts: list[Part]) -> list[Note]:
     """The files' own notes, with those that several share said once."""
     files = defaultdict(list)
     for part in parts:
-        for note in part.source.notes + part.notes:
+        for note in part.source.notes:
             files[note].append(part.source.name)
     return [
         replace(note, text=f"{listing(names, 3)}: {note.text}", count=note.count * len(names))
@@ -234,13 +234,36 @@ def _check_same_times(one: Part, other: Part) -> None:
             )
 
 
+def check_no_copy(person: Person, earlier: dict[Any, np.ndarray]) -> Person:
+    """Refuse a `person` who has the trials of an `earlier` one; and add a few of theirs to those."""
+    shapes = _shapes(person.trials)
+    for other, theirs in earlier.items():
+        if theirs.shape[1] == shapes.shape[1] and np.any(shapes @ theirs.T > SAME_TRIAL):
+            raise InputError(
+                f"The same recording is given twice: their trials repeat those of {other}. "
+                "Remove the file that is a copy."
+            )
+    earlier[person.subject] = shapes[np.unique(person.trials.groups(), return_index=True)[1]]
+    return person
+
+
+def _shapes(trials: Trials) -> np.ndarray:
+    """A unit vector for each trial, which neither its unit nor its offsets change."""
+    steps = np.diff(trials.X[:, :8, :256])
+    spectra = np.fft.rfft(steps * np.hanning(steps.shape[2]).astype(np.float32))
+    # Loud mains would make all trials alike, so no frequency may stand out.
+    sizes = np.maximum(np.abs(spectra), 1e-20)
+    spectra *= np.minimum(1, np.quantile(sizes, 0.9, axis=2, keepdims=True) / sizes)
+    shapes = np.hstack([spectra.real, spectra.imag]).reshape(len(trials), -1)
+    return shapes / np.maximum(np.linalg.norm(shapes, axis=1, keepdims=True), 1e-30)
+
+
 def _check_no_repeats(trials: Trials, files: np.ndarray) -> None:
     """Refuse trials that recur in another run, where training on them would be a leak."""
     runs = trials.groups()
     if len(set(runs)) < 2:
         return
-    shapes = np.diff(trials.X[:, :8, :256]).reshape(len(trials), -1)
-    shapes /= np.maximum(np.linalg.norm(shapes, axis=1, keepdims=True), 1e-30)
+    shapes = _shapes(trials)
     earlier, later = np.nonzero((shapes @ shapes.T > SAME_TRIAL) & (runs[:, None] < runs))
     if len(later):
         raise InputError(

@@ -7,7 +7,7 @@ import numpy as np
 from helpers.data.filtering import band_pass
 from helpers.report.reading.signal import fill_gaps
 
-MAX_MISSING = 0.1
+MAX_MISSING = 0.2  # of the trials; beyond it, the channel goes and the trials stay
 MAX_SIZE_RATIO = 100
 MIN_CHANGES = 0.1  # as a share of the most lively channel's
 RHYTHMS = (4.0, 30.0)  # Hz, clear of drift and of the mains
@@ -17,10 +17,11 @@ SAMPLED_TRIALS = 40
 def faulty_channels(X: np.ndarray, missing: np.ndarray, changes: np.ndarray) -> dict[int, str]:
     """The positions of the channels of `X` (trials, channels, times) to drop, with why.
 
-    `missing` is each channel's share of NaNs, and `changes` how often its value changed.
+    `missing` is the share of trials in which each is flat or has a NaN, and `changes` how often its
+    value changed.
     """
     # Gaps that every channel shares cost trials, not channels.
-    gappy = (missing > missing.min() + MAX_MISSING) | (missing == 1)
+    gappy = missing > missing.min() + MAX_MISSING
     steps = np.diff(_sampled(X), axis=2).swapaxes(0, 1).reshape(X.shape[1], -1)
     sizes = np.array([_median(np.abs(row[row != 0])) for row in steps])
     # A counter or a clock takes the same step each time, where EEG goes up and down.
@@ -33,7 +34,7 @@ def faulty_channels(X: np.ndarray, missing: np.ndarray, changes: np.ndarray) -> 
         f"over {MAX_SIZE_RATIO} times the size of the others": sizes > typical * MAX_SIZE_RATIO,
         "flat, or stepwise like a trigger": flat | (sizes < typical / MAX_SIZE_RATIO),
         "counting up like a clock": counting & ~flat,
-        "flat, or with too many missing values (NaN)": gappy,
+        "flat, or with missing values (NaN), in too many trials": gappy,
     }
     return {int(k): why for why, mask in problems.items() for k in np.flatnonzero(mask)}
 

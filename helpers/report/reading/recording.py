@@ -50,12 +50,15 @@ class Recording(Source):
         The start and the end, on the `clock`, of what is marked bad.
     bytes_held : int
         The memory that it takes while it is open.
+    band : (low, high)
+        What MNE's own filters have left of it, in Hz.
     """
 
     clock: Clock
     read: Callable[[list[int], int, int], np.ndarray]
     bad_spans: np.ndarray = field(default_factory=lambda: np.empty((0, 2)))
     bytes_held: int = 0
+    band: Span = (0, np.inf)
     sfreq: float = field(init=False)
 
     def __post_init__(self) -> None:

@@ -26,8 +26,10 @@ STATED_RATE = re.compile(
 )
 RATE_IN_HEADER = re.compile(r"time:\s*(\d+(?:\.\d+)?)\s*hz")
 COUNTERS = ["sampleindex", "counter", "eegcounter", "samplecounter", "packagenum", "sample"]
-TRIAL_NUMBERS = ["trial", "trialnumber", "trialno", "trialid", "trialindex"]
+TRIAL_NUMBERS = ["trial", "trialnumber", "trialno", "trialid", "trialindex", "epoch"]
+WHOSE = re.compile(r"(subject|subj|participant|person|session|day)(id|no|number)?")
 SECONDS_IN = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
+MIN_RESTARTS = 4  # of the time, for a table of trials that are already cut
 SEVERAL_CODES = re.compile(r"\d+(:\d+)+")
 
 
@@ -49,6 +51,7 @@ def read_samples(path: Path, sort: Sorter, triggers: bool) -> Recording:
     eeg = [k for k, channel in enumerate(channels) if channel.role in DECODED]
     markers = [k for k, channel in enumerate(channels) if channel.role is Role.TRIGGER]
     _check_last_row(table, eeg)
+    _check_one_sitting(table, channels)
     # Some programs give an event a row of its own, between the samples.
     cells = table.cells
     is_sample = (cells[eeg].notna().any(axis=1) | cells[markers].isna().all(axis=1)).to_numpy()
@@ -58,8 +61,10 @@ def read_samples(path: Path, sort: Sorter, triggers: bool) -> Recording:
 
     by_column = []
     for k in markers if triggers else ():
-        rows, names = _steps(table, k, clock.sfreq, sort)
+        rows, names = _steps(table, k, clock, sample_of_row, sort)
         times = clock.time_of(sample_of_row[rows])
+        if clock.rewinds and (clock.origin or 0) < 0:  # a trial's label begins before its time zero
+            times -= (clock.origin or 0) * np.isin(sample_of_row[rows], clock.edges)
         by_column.append(
             _with_own_times(table, rows, event_table(times, names, channels[k].name), clock)
         )
@@ -85,6 +90,16 @@ def is_date(seconds: float) -> bool:
     return YEAR_2001 < seconds < 4 * YEAR_2001
 
 
+def _check_one_sitting(table: Table, channels: list[Channel]) -> None:
+    for k, channel in enumerate(channels):
+        asked = channel.role in (Role.EXCLUDED, Role.TRIGGER)
+        if WHOSE.fullmatch(column_key(channel.name)) and not asked and table.cells[k].nunique() > 1:
+            raise InputError(
+                f"{channel.name!r} takes several values in {table.name}. Save a file for each and "
+                "name them with --people or --sessions; or, to pool them, --exclude that column."
+            )
+
+
 def _check_last_row(table: Table, eeg: list[int]) -> None:
     before, last = table.cells.iloc[-2:].notna().to_numpy()
     if eeg and last[: eeg[-1]].any() and before[eeg[-1]] and not last[eeg[-1] :].any():
@@ -94,13 +109,16 @@ def _check_last_row(table: Table, eeg: list[int]) -> None:
         )
 
 
-def _steps(table: Table, column: int, sfreq: float, sort: Sorter) -> tuple[np.ndarray, list[str]]:
+def _steps(
+    table: Table, column: int, clock: Clock, samples: np.ndarray, sort: Sorter
+) -> tuple[np.ndarray, list[str]]:
     """The rows at which a marker column starts an event, and its cell there."""
     numeric = table.cells[column].dtype.kind in "iuf"
     codes = table.cells[column] if numeric else table.text(column)
     trial = table.find(TRIAL_NUMBERS)
-    trials = () if trial is None else table.cells[trial].ffill().to_numpy()
-    return trigger_steps(table.name, codes.to_numpy(), sfreq, sort.options.classes, trials)
+    trials = np.searchsorted(clock.breaks, samples, "right") if clock.rewinds else np.empty(0)
+    trials = trials if trial is None else table.cells[trial].ffill().to_numpy()
+    return trigger_steps(table.name, codes.to_numpy(), clock.sfreq, sort.options.classes, trials)
 
 
 def _with_own_times(
@@ -130,25 +148,29 @@ def _clock(
     keys = ["" if c.role is Role.EXCLUDED else column_key(c.name) for c in channels]
     counters = [k for k, key in enumerate(keys) if key in COUNTERS and table.is_numeric(k)]
     counts = sample_counts(table.numbers(counters[0]).to_numpy()[is_sample]) if counters else None
-    why = f"{table.name} has no column of timestamps."
+    why = f"{table.name} has no column of timestamps in s, ms, us or ns."
 
     times = [(k, match["unit"]) for k, key in enumerate(keys) if (match := TIME.fullmatch(key))]
+    times = times or [(k, None) for k, c in enumerate(channels) if _keeps_time(table, k, c)]
     for column, unit in sorted(times, key=lambda pair: not table.is_numeric(pair[0]))[:1]:
         stamps = _read_stamps(table, column)[is_sample]
         if (known := np.flatnonzero(np.isfinite(stamps))).size < 2:
+            why = f"{table.header[column]!r} in {table.name} holds neither numbers nor ISO dates."
             break
         # Some programs stamp only the first sample of each packet.
         stamps = np.interp(np.arange(len(stamps)), known, stamps[known])
         if not table.is_numeric(column) or (is_date(stamps[0]) and np.any(stamps % 1)):
             unit = "s"
         counted = sample_counts(stamps) if not unit and stamps[0] < YEAR_2001 else None
+        stamps, restarts = _without_restarts(stamps)
         if counted is not None and np.median(np.diff(stamps)) == 1:
             counts = counted
             why = f"{table.header[column]!r} in {table.name} counts samples, or milliseconds."
         elif seconds := _seconds_in_unit(stamps, unit, given or stated):
             clock, notes = stamped_clock(table.name, stamps * seconds, stated, given)
             skips = np.empty(0) if counts is None else np.flatnonzero(np.diff(counts) != 1) + 1
-            return clock.broken_at(clock.time_of(skips)), notes
+            clock = clock.broken_at(clock.time_of(np.r_[skips, restarts]))
+            return replace(clock, rewinds=clock.rewinds or bool(len(restarts))), notes
         else:
             why = f"The timestamps of {table.name} give no sampling rate."
 
@@ -162,6 +184,24 @@ def _clock(
     if counts is None or np.any(np.diff(counts) < 1):
         return Clock.regular(sfreq, int(is_sample.sum())), []
     return Clock.of_records(sfreq, counts / sfreq, 1), []
+
+
+def _keeps_time(table: Table, column: int, channel: Channel) -> bool:
+    """Whether a column of any name rises from row to row as a clock does, and is no counter."""
+    if channel.role not in (Role.OTHER, Role.UNKNOWN) or table.cells[column].dtype.kind not in "if":
+        return False
+    values = table.cells[column].to_numpy(float)
+    rises = np.mean(np.diff(values) > 0) > 0.9 and sample_counts(values) is None
+    return bool(rises) and not re.search(r"(min|minutes?|hours?|days?)$", column_key(channel.name))
+
+
+def _without_restarts(stamps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Stamps that run on where the time begins anew with each trial, and the rows where it does."""
+    steps = np.diff(stamps, prepend=stamps[0])
+    anew = (steps < 0) & (stamps == stamps[0])
+    if anew.sum() < MIN_RESTARTS:
+        return stamps, np.empty(0)
+    return stamps + np.cumsum((steps[~anew][1:].mean() - steps) * anew), np.flatnonzero(anew)
 
 
 def _read_stamps(table: Table, column: int) -> np.ndarray:

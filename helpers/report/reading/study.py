@@ -17,12 +17,11 @@ from helpers.report.reading.choosing import check_tasks_apart, choose_files
 from helpers.report.reading.classes import check_classes, event_notes, with_counts
 from helpers.report.reading.cutting import Part, cues, cut_recording, take_epochs
 from helpers.report.reading.days import Slot, schedule
-from helpers.report.reading.events import join_events
 from helpers.report.reading.files import File, as_list, find_files
 from helpers.report.reading.kinds import DECODED, is_named
 from helpers.report.reading.notes import Kind, Note
 from helpers.report.reading.options import ReadOptions
-from helpers.report.reading.people import Person, check_alike, in_unit, join_parts
+from helpers.report.reading.people import Person, check_alike, check_no_copy, in_unit, join_parts
 from helpers.report.reading.recording import Epoched, Recording
 from helpers.report.reading.refusal import InputError, LimitError, counted, listing
 
@@ -68,10 +67,11 @@ class Study:
     def people(self) -> Iterator[Person]:
         """Read each person in turn. One who cannot be read is noted, unless nobody can be."""
         errors = []
+        earlier: dict[Any, np.ndarray] = {}
         for subject, runs in self.runs.items():
             try:
                 # Nothing here keeps the person, so that only one is in memory at a time.
-                yield _read_person(subject, runs, self.options)
+                yield check_no_copy(_read_person(subject, runs, self.options), earlier)
             except InputError as error:
                 errors.append(error.with_traceback(None))
                 self.leave_out(subject, str(error))
@@ -234,7 +234,7 @@ def _read_person(subject: Any, runs: list[Run], options: ReadOptions) -> Person:
     sources = [run.source for run in runs]
     check_alike(sources)
     slots, notes = schedule([run.file for run in runs], [s.date for s in sources], options.sessions)
-    notes += event_notes(join_events([source.events for source in sources]), options.classes)
+    notes += event_notes([source.events for source in sources], options.classes)
     waits = [np.diff(np.unique(cues(s)["time"])) for s in sources if isinstance(s, Recording)]
     pace = round(float(np.median(np.hstack(waits))), 3) if any(map(len, waits)) else None
     context = sizes.context_that_fits(sources, pace, options)

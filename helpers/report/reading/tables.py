@@ -116,6 +116,10 @@ def read_table(
     with _opened(path, encoding) as file:
         text = file.read(HEAD_CHARACTERS).removeprefix("\N{BYTE ORDER MARK}")
         head = text.split("\n", HEAD_LINES)[:HEAD_LINES]
+        if max(map(len, head)) > csv.field_size_limit():
+            raise InputError(
+                f"The lines of {path.name} are too long. If it has a row a channel, transpose it."
+            )
         layout = _with_units(find_layout(head), head)
         rows = [split(line, layout.separator) for line in head[layout.above :]]
         width = max(map(len, [layout.header, *rows]))

@@ -57,6 +57,13 @@ def stamped_clock(
     elif not (stated or given):
         notes.append(Note(Kind.RATE, f"The timestamps give a rate of {sfreq:g} Hz."))
     samples, smooth = _smoothed(times, period, breaks)
+    spans = np.diff(samples)  # a gap lies between knots one sample apart, and so weighs nothing
+    if np.average(np.abs(np.diff(smooth) / spans / period - 1) > 0.2, weights=spans) > 0.2:
+        text = (
+            f"The timestamps give no steady rate: {sfreq:g} Hz is only a mean. If the rate was "
+            "changed, split the file there."
+        )
+        notes.append(Note(Kind.CLOCK, text))
     clock = Clock(sfreq, samples, smooth - smooth[0], breaks, float(stamps[0] + smooth[0]))
     return replace(clock, rewinds=bool(back.any())), notes
 

@@ -100,7 +100,11 @@ def _choose_stream(file: str, streams: list[Stream], wanted: str | None) -> Stre
     """The stream that the user named, or else the only one that can be the EEG."""
     signals = [s for s in streams if s["channel_format"] != "string" and s["channel_count"] > 1]
     if wanted is not None:
-        fitting = [s for s in signals if (s["name"] or "").casefold() == wanted.casefold()]
+        fitting = [
+            s
+            for s in signals
+            if wanted.casefold() in ((s["name"] or "").casefold(), f"{s['stream_id']}")
+        ]
     else:
         roles = [(role_of_type(s["type"] or ""), s) for s in signals]
         typed = [s for role, s in roles if role is Role.EEG]
@@ -108,8 +112,13 @@ def _choose_stream(file: str, streams: list[Stream], wanted: str | None) -> Stre
     if not streams:
         raise InputError(f"{file} is truncated or empty: it has no streams.")
     if len(fitting) != 1:
-        names = [f"{s['name']!r} ({s['type']}, {s['channel_count']} channels)" for s in streams]
-        raise InputError(f"Name the EEG stream of {file} with --stream. It has: {listing(names)}.")
+        names = [
+            f"{s['stream_id']} {s['name']!r} ({s['type']}, {s['channel_count']} channels)"
+            for s in streams
+        ]
+        raise InputError(
+            f"Name or number the EEG stream of {file} with --stream. It has: {listing(names)}."
+        )
     return fitting[0]
 
 
