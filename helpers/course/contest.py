@@ -1,48 +1,56 @@
-"""The capstone's leaderboard, as a figure and as a table to read."""
+"""Choosing on some people and confirming on others, for the capstone."""
 
-import matplotlib.pyplot as plt
+from itertools import combinations
+
+import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
-from helpers.course.leaderboard import leaderboard
-from helpers.evaluation.splits import Budget
-from helpers.presentation import say
-from helpers.presentation.plots import by_person
-from helpers.presentation.style import colours
+from helpers.data.grasp import GRASP, SUBJECTS
+from helpers.data.physionet import PHYSIONET
+from helpers.data.trials import Trials
+from helpers.evaluation.metrics import balanced_accuracy
+from helpers.evaluation.splits import Budget, person_splits
+from helpers.methods.features import BANDS, log_bandpower
 
-
-def leaderboard_figure(results: pd.DataFrame, baseline: str, budget: Budget) -> Figure:
-    """Each method's people and mean, beside its paired difference from the baseline."""
-    board = leaderboard(results, baseline, budget)
-    size = (8, 1.2 + 0.3 * len(board))
-    figure, (left, right) = plt.subplots(1, 2, sharey=True, figsize=size, width_ratios=[3, 2])
-    ranked = results[results["budget"] == budget].set_index("method").loc[board.index]
-    by_person(ranked.reset_index(names="method"), left)
-    for row, (name, colour) in enumerate(colours(board.index).items()):
-        gain, low, high = 100 * board.loc[name, ["gain", "gain_low", "gain_high"]].astype(float)
-        right.hlines(row, low, high, color=colour, linewidth=2)
-        right.plot(gain, row, "D", color=colour, markeredgecolor="white")
-    right.axvline(0, color="0.6", linewidth=0.8, zorder=0)
-    right.set_xlabel(f"Points above {baseline.lower() if baseline in board.index else 'guessing'}")
-    figure.suptitle(
-        f"With {say.labels(budget)}: each person, the mean and its 95% interval", size="medium"
-    )
-    return figure
+#: The people on whose scores `calibrate`'s and the networks' settings were chosen.
+DEVELOPED_ON = {PHYSIONET.source: range(1, 11), GRASP.source: SUBJECTS[:5]}
 
 
-def leaderboard_table(results: pd.DataFrame, baseline: str, budget: Budget) -> pd.DataFrame:
-    """`leaderboard`, rounded and headed in words."""
-    board = leaderboard(results, baseline, budget)
-    gains = 100 * board[["gain", "gain_low", "gain_high"]]
-    columns = {
-        "Accuracy": board.apply(
-            lambda r: f"{r.accuracy:.2f} ({r.low:.2f} to {r.high:.2f})", axis=1
-        ),
-        "Gain, points": gains.apply(lambda r: "{:+.1f} ({:+.1f} to {:+.1f})".format(*r), axis=1),
-        "Takes": board["takes"],
-        "Their minutes": board["minutes"].round(1),
-        "Seconds before": board["setup_seconds"].round(2),
-        "Seconds to calibrate": board["seconds"].round(3),
-        "Labels to match": board["labels_to_match"],
-    }
-    return pd.DataFrame(columns)
+def fresh_people(results: pd.DataFrame) -> pd.DataFrame:
+    """The rows of people who had no part in any method's development. There may be none."""
+    return results[~results["subject"].isin(DEVELOPED_ON.get(results["source"].iloc[0], ()))]
+
+
+def search_pairs(trials: Trials, budget: Budget) -> pd.DataFrame:
+    """Score a decoder for every pair of channels in every band, as a table of people by decoders.
+
+    Each gives a trial the class whose mean log power is nearest, from the person's own labels. The
+    scores are `evaluate`'s, worked out for all the decoders at once.
+    """
+    pairs = np.array([*combinations(range(len(trials.ch_names)), 2)])
+    scores = {}
+    for subject in trials.subjects:
+        person, by_split = trials.person(subject), []
+        power = log_bandpower(person.X, person.sfreq).reshape(len(person), -1, len(BANDS))
+        for split in person_splits(person, [budget]):
+            known, y = power[split.labelled], person.y[split.labelled]
+            means = np.stack([known[y == k].mean(axis=0) for k in range(len(trials.classes))])
+            distances = ((power[split.test] - means[:, None]) ** 2)[:, :, pairs].sum(axis=3)
+            predicted = distances.argmin(axis=0).reshape(len(split.test), -1)
+            by_split.append(balanced_accuracy(person.y[split.test], predicted.T))
+        scores[subject] = np.mean(by_split, axis=0)
+    names = [
+        f"{first} and {second}, {low:g}-{high:g} Hz"
+        for first, second in combinations(trials.ch_names, 2)
+        for low, high in BANDS
+    ]
+    return pd.DataFrame.from_dict(scores, orient="index", columns=names)
+
+
+def labels_to_match(own: pd.Series, target: float, tolerance: float = 0.02) -> str:
+    """In words, the first budget of a curve of mean scores that ties with `target` or beats it."""
+    enough = own.index[own >= target - tolerance]
+    if not len(enough):
+        return f"are still {100 * (target - own.iloc[-1]):.0f} points short with all of them"
+    budget = "all of them" if enough[0] == "all" else f"{enough[0]} a class"
+    return f"match that with {budget}"
