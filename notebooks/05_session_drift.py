@@ -1,7 +1,6 @@
 # ---
 # jupyter:
 #   jupytext:
-#     formats: ipynb,py:percent
 #     notebook_metadata_filter: kernelspec,-jupytext.text_representation.jupytext_version
 #     text_representation:
 #       extension: .py
@@ -16,7 +15,7 @@
 # %% [markdown]
 # # 5. Why does yesterday's decoder fail today, and what repairs it?
 #
-# **60 minutes.** You need lesson 1's covariances and tangent space.
+# **160 minutes.** You need lesson 1's covariances and tangent space.
 #
 # A *session* is one sitting: the cap goes on, some runs are recorded, and the cap comes off. The
 # next day it sits a few millimetres away, each electrode makes better or worse contact, and the
@@ -26,8 +25,9 @@
 # After this lesson you can:
 #
 # - split by session, and audit the split;
-# - measure what drift costs, at equal training size and forward in time;
-# - repair it from the first few trials of a new day, with no labels.
+# - measure what a new day costs, at equal training size and forward in time;
+# - repair drift with no labels, in a way that is safe from the first trial on;
+# - run a decoder live, on nothing but the past.
 
 # %% tags=["colab"]
 # On Colab this installs the course, keeping Colab's NumPy and torch. Elsewhere it does nothing.
@@ -41,138 +41,158 @@ if "google.colab" in sys.modules:
     address = ""
     wheels = [path.as_uri() for path in pathlib.Path.cwd().glob("few_labels-*.whl")]
     assert wheels or address, "Upload the course's wheel (few_labels-*.whl) to the Files pane."
-    wanted = ["few-labels[report] @ " + max(wheels, default=address)]
+    wanted = ["few-labels[moabb] @ " + max(wheels, default=address)]
     wanted += [f"{name}=={importlib.metadata.version(name)}" for name in ("numpy", "torch")]
     pip = subprocess.run([sys.executable, "-m", "pip", "install", *wanted], capture_output=True)
     assert pip.returncode == 0, pip.stderr.decode()
 
 # %% [markdown]
-# ## Eight people, three days
+# ## Part 1: What does a new day cost? (60 minutes)
 #
-# The PhysioNet people each came once, so we begin with the course's simulator. There the cap turns
-# a little and the electrodes' gains change from day to day, by amounts that we know. The recordings
-# named below get their turn at the end. Throughout, we keep the channels over the motor cortex.
+# ### Three real days
+#
+# One person watched a stream of pictures on three days of one week, in a headband with four
+# electrodes. A rare picture, the *target*, evokes a wave that the common ones do not. It is called the
+# *P300*, since it classically peaks some 300 ms after the picture.
 
 # %%
-from functools import cache
-
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-import seaborn as sns
 
 import helpers
 from helpers import plots, say
+from helpers.course import days, diagrams
 from helpers.exercises import lesson05 as exercises
 
-data = helpers.start_lesson(subjects=range(1, 11))
-
-
-@cache
-def three_days(drift):
-    trials = helpers.simulate(n_subjects=8, n_sessions=3, drift=drift)
-    return trials.pick(helpers.region(trials.ch_names, "motor"))
-
-
-days = three_days(1)
-days
-
-# %% [markdown]
-# Each trial is a point in the tangent space. *Principal component analysis* (PCA) finds the two
-# directions in which one person's points spread most, so that we can draw them.
-#
-# **Predict:** will the trials gather by hand, or by day?
+data = helpers.start_lesson(subjects=None)
+p300 = data.p300()  # None where the recordings cannot be had
 
 # %%
-from pyriemann.tangentspace import TangentSpace
-from sklearn.decomposition import PCA
-
-
-def draw_trials(covs, person, ax):
-    across, up = PCA(2, svd_solver="full").fit_transform(TangentSpace().fit_transform(covs)).T
-    day = "day " + person.metadata["session"].astype(str).rename(None)
-    hands = np.array(["left hand", "right hand"])
-    hand = hands[person.y]
-    sns.scatterplot(x=across, y=up, hue=day, style=hand, style_order=list(hands), ax=ax)
-    ax.set(xlabel="Component 1", ylabel="Component 2")
-    plots.legend_beside(ax)
-
-
-person = days.person(days.subjects[0])
-person_covs = helpers.covariances(person.X)
-fig, ax = plt.subplots(figsize=(6, 3.4))
-draw_trials(person_covs, person, ax)
-helpers.show(fig, days, alt="One person's trials form three clouds, one a day, with hands mixed.")
+if p300 is not None:
+    behind_ears = p300.pick(["TP9", "TP10"]).X.mean(axis=1)
+    waves = pd.DataFrame(behind_ears, columns=p300.times)
+    waves = waves.groupby([p300.y, p300.metadata["session"]]).median()  # blinks would sway a mean
+    ax = (waves.loc[1] - waves.loc[0]).rename(lambda day: f"day {day}").T.plot()
+    ax.set(xlabel="Time after the picture (s)", ylabel="Target minus common, behind the ears (µV)")
+    ax.legend(title=None)
+    helpers.show(ax.figure, p300, alt="Three days' waves, each with a dip at about 0.33 s.")
+    data.remark(
+        "The wave points down at these electrodes, and does so at the same moment each day."
+    )
 
 # %% [markdown]
-# By day. The largest thing in these features is *when* they were recorded, and the hand is a small
-# difference inside each cloud. A boundary drawn through one cloud may miss the next altogether.
+# Does a decoder carry over too? A fair test changes nothing but the day. We score each run of days 2
+# and 3 twice: with a decoder trained on that day's other four runs, and with one trained on the last
+# four runs of the session before.
 #
-# ## Split by session, and audit the split
+# pyRiemann's `ERPCovariances` stacks each class's mean wave on top of each trial, so that a covariance
+# can see the wave's shape. Targets are rare, so we score by *AUC*: the probability that a random target
+# gets a higher output than a random common picture. Guessing gives 0.5.
+#
+# **Predict:** how much worse will the older decoder be?
+
+# %%
+from pyriemann.estimation import ERPCovariances
+from pyriemann.tangentspace import TangentSpace
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+from sklearn.pipeline import make_pipeline
+
+
+def fit_p300(train):
+    steps = ERPCovariances(estimator="oas"), TangentSpace(), LogisticRegression()
+    return make_pipeline(*steps).fit(train.X, train.y)
+
+
+def auc(decoder, test):
+    return roc_auc_score(test.y, decoder.decision_function(test.X))
+
+
+# %%
+if p300 is not None:
+    day, run = p300.metadata["session"], p300.metadata["run"]
+    aucs = pd.DataFrame(columns=["same", "older"], dtype=float)
+    for d in (2, 3):
+        older = fit_p300(p300[(day == d - 1) & (run > run[day == d - 1].max() - 4)])
+        for r in run[day == d].unique():
+            todays, test = fit_p300(p300[(day == d) & (run != r)]), p300[(day == d) & (run == r)]
+            aucs.loc[f"day {d}, run {r}"] = auc(todays, test), auc(older, test)
+
+# %%
+if p300 is not None:
+    same_auc, older_auc = aucs["same"].rename("AUC"), aucs["older"].rename("AUC")
+    kept = 1 + helpers.paired_difference(older_auc, same_auc).low / (same_auc.mean() - 0.5)
+    runs = "runs of one person"
+    say.result(
+        p300,
+        say.score("Trained the same day", same_auc, of=runs),
+        say.score("Trained the session before", older_auc, of=runs),
+        say.gap("The session before", older_auc, "the same day", same_auc, of=runs),
+        f"At that interval's worst, the older decoder keeps {kept:.0%} of the lead over guessing.",
+    )
+    data.remark(
+        "Little drifts here: the interval leaves room for a small loss, but not a large one."
+    )
+
+# %% [markdown]
+# Mind the unit. Elsewhere an interval is over people. Here there is one person, so it is over *runs*:
+# it says what more runs on these same two mornings would show, and somewhat hopefully, since the runs
+# share their training trials. It says nothing of other people, or of a worse morning.
+#
+# ### Days on which something does drift
+#
+# Imagery is read from the *power* of rhythms, which any change of contact alters. The course has no
+# imagery from several days, so we turn to its simulator. There the cap turns, the electrodes' gains
+# change, and so does the person's way of imagining. A dial scales all three, and we start with it high,
+# at 3, to see the mechanism clearly. Part 3 ends with a switch that downloads real days.
+
+
+# %%
+def three_days(drift, n_people=12):
+    return helpers.simulate(n_people, n_sessions=3, drift=drift, channels="motor")
+
+
+strong = three_days(3)
+strong
+
+# %% [markdown]
+# ### Split by session, and audit the split
 #
 # To learn how a decoder will do on a new day, test it on a day that it never saw. MOABB, the field's
-# benchmarking library, has a splitter for that. For each person it holds out each session in turn
-# and trains on their other sessions. Each such pair of training and test trials is a *fold*.
+# benchmarking library, has a splitter for that. For each person it holds out each session in turn and
+# trains on their other sessions. Each such pair of training and test trials is a *fold*.
+#
+# Do not take a splitter's word for it: list what is on each side of every fold.
 #
 # **Predict:** how many folds are there?
 
 # %%
 from moabb.evaluations.splitters import CrossSessionSplitter
 
-metadata = days.metadata
-folds = list(CrossSessionSplitter().split(days.y, metadata))
-len(folds)
+rows = []
+for train, test in CrossSessionSplitter().split(strong.y, strong.metadata):
+    seen, new = strong.metadata.loc[train], strong.metadata.loc[test]  # labels, not positions
+    sides = [
+        side[column].unique().tolist() for column in ("subject", "session") for side in (seen, new)
+    ]
+    rows.append([*sides, len(train)])
+columns = ["people seen", "people tested", "days seen", "days tested", "training trials"]
+folds = pd.DataFrame(rows, columns=columns)
+print(len(folds), "folds, of which the first person's are:")
+folds.head(3)
 
 # %% [markdown]
-# Do not take a splitter's word for it. State what must be true of every fold, and look at them all.
-# Two things must hold here: the person is on *both* sides, and no session is.
-#
-# MOABB yields labels of the metadata's index, not positions. In `Trials` the two are always the
-# same; in a table that you have filtered yourself, they are not.
-
-
-# %%
-def audit(trials, folds):
-    rows = []
-    for train, test in folds:
-        seen, new = trials.metadata.loc[train], trials.metadata.loc[test]
-        assert set(seen["subject"]) == set(new["subject"]), "The person must be on both sides."
-        assert set(seen["session"]).isdisjoint(new["session"]), "A session is on both sides."
-        rows.append(
-            {
-                "person": new["subject"].iloc[0],
-                "training days": seen["session"].unique().tolist(),
-                "test day": new["session"].iloc[0],
-                "training trials": len(train),
-                "test trials": len(test),
-                "left, right in test": np.bincount(trials.y[test], minlength=2).tolist(),
-            }
-        )
-    return pd.DataFrame(rows)
-
-
-audited = audit(days, folds)
-audited
-
-# %% [markdown]
-# ### A false alarm
-#
-# A popular test for leakage asks whether any *person* is on both sides. Try it on these folds.
-
-# %%
-subject = metadata["subject"]
-alarms = sum(not set(subject[train]).isdisjoint(subject[test]) for train, test in folds)
-say.result(days, f"A check by person flags {alarms} of the {len(folds)} folds.")
-
-# %% [markdown]
-# Nothing is wrong with the folds. That check guards the claim "it works on a new *person*", and our
-# claim is "it works on a new *day*". What must be kept apart is whatever your claim calls new.
+# The person is on both sides of every fold, and no session is. A popular test for leakage would flag
+# them all, but it guards the claim "it works on a new *person*", and ours is "it works on a new *day*".
+# Keep apart whatever your claim calls new. Count the people too: this splitter gives no fold, and no
+# error, for somebody who came only once.
 #
 # ### Exercise 1: the right check
 #
-# Write a check that suits any split, including one that pools several people. `train` and `test`
-# are rows of metadata, with the columns `subject`, `session` and `run`. Bear in mind that everybody
-# has a session 1.
+# Write a check that suits any split, including one that pools several people. `train` and `test` are
+# rows of metadata, with the columns `subject`, `session` and `run`. Bear in mind that everybody has a
+# session 1.
 
 
 # %%
@@ -184,194 +204,33 @@ def shares_a_session(train, test):
 exercises.SHARES_A_SESSION.check(shares_a_session)
 
 # %% [markdown]
-# ### A missing session
+# ### Do not train on the future
 #
-# People miss appointments. **Predict** the number of folds if the last person misses day 2, and if
-# they come on day 1 only.
+# Look at the first fold again. To test day 1, it trains on days 2 and 3, which on day 1 did not exist.
+# `helpers.evaluate` calls that protocol `"another day"`. What a user meets is `"the next day"`: train
+# on one session, and test on the one after.
 
 # %%
-last = subject == days.subjects[-1]
-absences = {
-    "Misses day 2": last & (metadata["session"] == 2),
-    "Comes once": last & (metadata["session"] > 1),
-}
-counted = {}
-for name, absent in absences.items():
-    present = days[~absent]
-    table = audit(present, CrossSessionSplitter().split(present.y, present.metadata))
-    counted[name] = {
-        "folds": len(table),
-        "people": table["person"].nunique(),
-        "fewest training trials": table["training trials"].min(),
-    }
-pd.DataFrame(counted).T
-
-# %% [markdown]
-# Neither case raises an error. In the first, one person's decoders train on half as many trials as
-# the others'. In the second, that person is gone from the study. So count folds and people, and
-# average within each person first, or those who came most often will weigh most.
-#
-# ## What does a new day cost?
-#
-# Score every fold. Beside the decoder goes the *majority baseline*, which ignores the EEG and always
-# answers the commonest class of its training trials. With equal classes it scores about a half; with
-# nine trials in ten from one class, it is the number to beat.
-
-# %%
-from sklearn.dummy import DummyClassifier
-from sklearn.model_selection import cross_val_score
-
-covs = helpers.covariances(days.X)  # one trial at a time, so this learns nothing
-decoder = helpers.tangent_decoder()[1:]  # the steps that follow the covariance
-scored = audited.assign(
-    decoder=cross_val_score(decoder, covs, days.y, cv=folds),
-    majority=cross_val_score(DummyClassifier(), covs, days.y, cv=folds),
-)
-left_out = scored.groupby("person")[["decoder", "majority"]].mean()
+standard = {"Tangent space": helpers.tangent_decoder()}
+later_days = {}
+for protocol in ("another day", "the next day"):
+    results = helpers.evaluate(standard, strong, protocol=protocol)
+    later_days[protocol] = helpers.person_scores(results[results["session"] > 1], "Tangent space")
+another, forward = later_days.values()
 say.result(
-    days,
-    say.score("Trained on the other two days", left_out["decoder"]),
-    say.gap("That decoder", left_out["decoder"], "the majority baseline", left_out["majority"]),
+    strong,
+    say.score("The next day", forward),
+    say.gap("Another day", another, "the next day, on the same test trials", forward),
 )
 
 # %% [markdown]
-# The decoder works on a new day. To see what it has *lost*, we need the score within a day, and here
-# is a trap. Within a day a decoder trains on two runs; the ones above trained on six. Comparing
-# them would mix the effect of the day with that of the training size.
-#
-# The fair comparison changes nothing but the day. Train on two runs of one day, and test on the
-# remaining run number of every day. For one person and one held-out run:
-
-# %%
-day, run = person.metadata["session"], person.metadata["run"]
-train = (day == 1) & (run != 3)
-fitted = decoder.fit(person_covs[train], person.y[train])
-right = pd.Series(fitted.predict(person_covs) == person.y, name="accuracy")
-right[run == 3].groupby(day).mean().round(2)
-
-# %% [markdown]
-# Those come from few trials each. `session_matrix` repeats this for every person, training day and
-# held-out run, and trims the training sets to the same number of each class.
-#
-# **Predict:** which cells of the day-by-day matrix will be darkest?
-
-# %%
-from helpers.evaluation.drift import PREVIOUS, SAME, same_and_previous, session_matrix
-from helpers.presentation.drift_plots import drift_panels, recovery_curve
-
-matrix = session_matrix(days)
-alt = "A matrix darkest on its diagonal; most people's scores fall; a histogram of the drops."
-helpers.show(drift_panels(matrix, "day"), days, alt=alt)
-
-paired = same_and_previous(matrix)
-same, previous = (helpers.person_scores(paired, name) for name in (SAME, PREVIOUS))
-totals = paired[paired["method"] == PREVIOUS].groupby("subject")[["n_majority", "n_test"]].sum()
-say.result(
-    days,
-    say.score("Trained on the same day", same),
-    say.score("Trained on the previous day", previous),
-    say.score("The majority baseline", totals["n_majority"] / totals["n_test"]),
-    say.gap("The previous day", previous, "the same day", same),
-)
-
-# %% [markdown]
-# The diagonal, where training and test share a day, is darkest. The middle panel scores the same
-# test trials twice, and the histogram shows the difference for each person's second and third day.
-# It has a long tail: many mornings cost little, and a few cost a great deal.
-#
-# **Change it:** the slider scales the true drift, and keeps the same people and the same noise. It
-# starts at none, which shows how large a "drop" luck alone can make. Each move takes a few seconds.
-
-
-# %%
-def draw_drift(drift):
-    return drift_panels(session_matrix(three_days(drift), progress=False), "day")
-
-
-alt = "The same three panels with no drift: an even matrix, and drops on both sides of zero."
-helpers.explore(draw_drift, "simulated", alt, drift=[0, 0.5, 1, 2, 4])
-
-# %% [markdown]
-# ## Who drifts most?
-#
-# The obvious ranking is by points lost. Another needs no labels: the *Riemannian distance* between
-# the mean covariances of two days, which is how far apart their clouds lie. In a simulation we can
-# hold both against the truth.
-
-# %%
-from pyriemann.geometry.distance import distance_riemann
-
-
-def daily_shift(number):
-    means = [covs[(subject == number) & (metadata["session"] == k)].mean(0) for k in (1, 2, 3)]
-    return distance_riemann(np.array(means[:-1]), np.array(means[1:])).mean()
-
-
-ranking = pd.DataFrame(
-    {
-        "true drift": metadata.groupby("subject")["drift"].first(),
-        "distance": {number: daily_shift(number) for number in days.subjects},
-        "points lost": 100 * (same - previous),
-        "same-day accuracy": same,
-    }
-).sort_values("distance", ascending=False)
-ranking.rename_axis("simulated person").round(2)
-
-# %%
-agreement = ranking.corr("spearman")["true drift"]
-say.result(
-    days,
-    f"Rank correlation with the true drift, over {len(ranking)} people: "
-    f"{agreement['distance']:.2f} for the distance, {agreement['points lost']:.2f} for points lost.",
-)
-
-# %% [markdown]
-# The distance follows the truth more closely. Points lost are noisy, and they mix drift with skill:
-# somebody whose decoder is near chance has nothing to lose, however far their cap has moved.
-#
-# ## Do not train on the future
-#
-# Look at the audit again. To test day 1, the splitter trained on days 2 and 3. On day 1 those did
-# not exist.
-
-# %%
-scored["future"] = scored["training days"].map(max) > scored["test day"]
-say.result(days, f"{scored['future'].sum()} of the {len(scored)} folds train on a later day.")
-
-# %% [markdown]
-# Leaving one session out tells you whether a decoder carries over between days. It does not tell you
-# what a user would have met. For that, go *forward in time*: test each day with a decoder trained on
-# earlier days alone. scikit-learn's `TimeSeriesSplit` does this if we hand it the days.
-
-# %%
-from sklearn.model_selection import TimeSeriesSplit
-
-forward = []
-for _, own in metadata.groupby("subject"):
-    visits = own["session"].unique()  # in time order
-    for earlier, following in TimeSeriesSplit(len(visits) - 1, test_size=1).split(visits):
-        sides = [own.index[own["session"].isin(visits[side])] for side in (earlier, following)]
-        forward.append(sides)
-
-onward = audit(days, forward).assign(decoder=cross_val_score(decoder, covs, days.y, cv=forward))
-day_two = [t[t["test day"] == 2].set_index("person")["decoder"] for t in (onward, scored)]
-say.result(
-    days,
-    say.score(f"Forward in time, {len(onward)} folds", onward.groupby("person")["decoder"].mean()),
-    say.gap("On day 2, training on day 1", day_two[0], "on days 1 and 3", day_two[1]),
-)
-
-# %% [markdown]
-# Day 1 can no longer be tested, and day 3 scores as before. On day 2 the future had lent the decoder
-# twice the trials and a second cap position, and here that brings no resolved gain. Our simulated
-# days are drawn independently, so a later one knows nothing special. Real people practise and change
-# gradually, and a decoder trained on both sides of a day can bridge a change that it would otherwise
-# have to foresee. Only the forward score describes something that could have happened.
+# `"another day"` lends the decoder twice the labels and a second position of the cap. It answers a fair
+# question, whether days are alike, but only the forward score could have happened.
 #
 # ### Exercise 2: which folds could have happened?
 #
-# Session names need not sort in time order: `"day10"` sorts before `"day2"`. The rows of the
-# metadata are in time order, so use those.
+# Session names need not sort in time order: `"day10"` sorts before `"day2"`. The rows of the metadata
+# are in time order, so use those.
 
 
 # %%
@@ -383,96 +242,353 @@ def trains_on_future(train, test):
 exercises.TRAINS_ON_FUTURE.check(trains_on_future)
 
 # %% [markdown]
-# ## The repair: recentring
+# ### The cost, at equal training size
 #
-# If each day's cloud is shifted as a whole, shift it back. Take the day's mean covariance $M$, and
-# replace each trial's covariance $C$ by $M^{-1/2} \, C \, M^{-1/2}$. Every day's mean is then the
-# identity matrix. This is *recentring*, and it needs no labels.
+# To see what the decoder has *lost*, we need its score within a day, from as many labels. So, as for the
+# P300, `session_matrix` trains on two runs of one day, and tests on the remaining run number of every
+# day. It repeats that for each person, day and run.
 #
-# There are two means to choose from. The *Euclidean* one is the ordinary average, and recentring on
-# it is also called *Euclidean alignment*. The *Riemannian* one is to matrices what the geometric
-# mean is to numbers, so one loud trial pulls it less.
+# **Predict:** which cells of the day-by-day matrix will be darkest?
+
+
+# %%
+def show_cost(trials, unit="day"):
+    matrix = days.session_matrix(trials)
+    alt = f"Accuracy for each pair of {unit}s, each person's two scores, and their differences."
+    helpers.show(days.drift_panels(matrix, unit), trials, alt=alt)
+    same, previous = days.same_and_previous_day(matrix)
+    say.result(trials, say.gap(f"The previous {unit}", previous, f"the same {unit}", same))
+    return matrix
+
+
+strong_matrix = show_cost(strong)
+
+# %% [markdown]
+# The diagonal, where training and test share a day, is darkest. Yesterday's decoder is clearly worse
+# than today's. People differ widely, partly because somebody near chance has nothing to lose.
+#
+# **Stopping point.** You can split by day and measure what a new one costs. To resume, choose
+# *Run All Above* from the next cell.
+#
+# ## Part 2: Which repair is safe? (40 minutes)
+#
+# ### Recentring
+#
+# A change of gains or of cap position remixes the channels, and so moves a day's trials *as a whole*.
+# Then move them back. Take the day's mean covariance $M$, its *centre*, and replace each trial's
+# covariance $C$ by
+#
+# $$\tilde C = M^{-1/2} \, C \, M^{-1/2}$$
+#
+# Every day's mean is then the identity matrix. This is *recentring*, and it needs no labels.
+
+# %%
+diagrams.recentring(between="day")
+
+# %% [markdown]
+# Here it is for the first simulated person. Each trial is a point in the tangent space, and *principal
+# component analysis* (PCA) finds the two directions in which the points spread most. For the picture we
+# take the *Riemannian mean*. It is to matrices what the geometric mean is to numbers, so a loud trial
+# pulls it less than it pulls the ordinary average.
+#
+# **Predict:** before recentring, will the trials gather by hand, or by day?
 
 # %%
 from pyriemann.geometry.base import invsqrtm
 from pyriemann.geometry.mean import mean_riemann
+from sklearn.decomposition import PCA
 
-recentred = np.empty_like(person_covs)
-for number in day.unique():
-    whitening = invsqrtm(mean_riemann(person_covs[day == number]))
-    recentred[day == number] = whitening @ person_covs[day == number] @ whitening
 
-fig, ax = plt.subplots(figsize=(6, 3.4))
-draw_trials(recentred, person, ax)
-helpers.show(fig, days, alt="After recentring, the three days' trials form a single cloud.")
+def before_and_after(person):
+    covs, day = helpers.covariances(person.X), person.groups("session")
+    whitening = invsqrtm(np.array([mean_riemann(covs[day == d]) for d in np.unique(day)]))[day]
+    flatten = make_pipeline(TangentSpace(), PCA(2, svd_solver="full")).fit_transform
+    return {"As recorded": flatten(covs), "Recentred": flatten(whitening @ covs @ whitening)}
+
+
+fig = days.clouds(before_and_after(strong.person(1)), strong.person(1))
+helpers.show(fig, strong, alt="As recorded, three clouds, one a day. Recentred, a single cloud.")
 
 # %% [markdown]
-# The days now lie on top of each other, and the hands begin to show. But that picture used each
-# whole day, and a live decoder cannot wait for the evening. It has only the morning's first trials.
+# As recorded, the trials gather by day, and a boundary drawn through one cloud may miss the next
+# altogether. Recentred, the days lie on top of each other. The stragglers are the first trials of a
+# morning, when the simulated electrodes have not yet settled.
 #
-# ### Exercise 3: recentre as a live decoder must
+# ### A centre from the morning's first trials
 #
-# Use the Euclidean mean of the first `n` trials, and apply it to those that come after them.
+# That picture used each whole day, and a user cannot wait for the evening. We have only the first $n$
+# trials. The obvious centre is their own mean, but the mean of one trial is that trial: it holds its
+# class and its noise as well as its day. The cautious centre counts yesterday's as $k$ more trials:
+#
+# $$M = \frac{k \, M_\text{yesterday} + C_1 + \dots + C_n}{k + n}$$
+#
+# With $k = 0$ this is the trials' own mean. We fix $k = 5$, and from here on use the ordinary average,
+# which is easy to keep up to date.
+#
+# <details><summary>Why this formula, and what is the best k?</summary>
+#
+# Take one number in place of a matrix. Let today's centre differ from yesterday's with variance
+# $\delta^2$, and each trial differ from today's centre with variance $\sigma^2$. An estimate that gives
+# the share $w$ to the mean of $n$ trials, and the rest to yesterday, has the mean squared error
+#
+# $$w^2 \, \sigma^2 / n + (1 - w)^2 \, \delta^2$$
+#
+# No repair ($w = 0$) has the error $\delta^2$, and the own mean ($w = 1$) has $\sigma^2 / n$. So the own
+# mean does harm until $n$ passes $\sigma^2 / \delta^2$. The least error, which is below both, comes at
+# $w = n / (n + k)$ with $k = \sigma^2 / \delta^2$. Only the direction that the decoder reads counts, and
+# a trial's class lies along that very direction, so $\sigma$ is large.
+#
+# </details>
+#
+# ### Exercise 3: the cautious repair
+#
+# Make that centre from the first `n` trials, and recentre those that come *after* them.
 
 
 # %%
-def recentre_live(covs, n):
-    """covs: one day, (trials, channels, channels). Gives (trials - n, channels, channels)."""
+def recentre_later(covs, n, yesterday, k):
+    """covs: today's, (trials, channels, channels). Gives (trials - n, channels, channels)."""
     ...
 
 
-exercises.RECENTRE_LIVE.check(recentre_live)
+exercises.RECENTRE_LATER.check(recentre_later)
 
 # %% [markdown]
-# `recovery` trains on the whole of the previous day, and recentres on the new day's first trials.
-# The test trials are the same for every point of the curve: those after the twentieth. As a yardstick
-# we score the same people with no drift at all.
+# `recovery` trains on the whole of the previous day, and tries both centres. The test trials are the
+# same for every point of the curve: those that follow the largest $n$.
 #
-# **Predict:** how many unlabelled trials does the repair need?
-
-# %%
-from helpers.evaluation.drift import EUCLIDEAN, RIEMANNIAN, UNREPAIRED, recovery
-
-repaired = recovery(days, counts=[1, 2, 5, 10, 20])
-steady = recovery(three_days(0), counts=[20])
-no_drift = helpers.person_scores(steady, UNREPAIRED)
-
-ax = recovery_curve(repaired, unit="day")
-ax.axhline(no_drift.mean(), color="black", linestyle=":", label="with no drift")
-plots.legend_beside(ax)
-helpers.show(ax.figure, days, alt="With a few trials, both recentrings near the no-drift level.")
+# **Predict:** how many trials does each repair need?
 
 
 # %%
-def describe_repair(results, n):
-    at_n = results[results["n_unlabelled"] == n]
-    none, riemann, euclid = (
-        helpers.person_scores(at_n, name) for name in (UNREPAIRED, RIEMANNIAN, EUCLIDEAN)
-    )
-    return [
-        say.gap(f"Riemannian recentring on {n} trials", riemann, "none", none),
-        say.gap(f"Euclidean recentring on {n} trials", euclid, "none", none),
-        say.gap("Riemannian", riemann, "Euclidean", euclid),
+def show_repair(trials, unit="day"):
+    results = days.recovery(trials)
+    alt = "Points gained by each of the two repairs, against the number of first trials."
+    helpers.show(days.recovery_curve(results, unit=unit).figure, trials, alt=alt)
+    say.result(trials, *days.repair_sentences(results))
+    return results
+
+
+strong_repair = show_repair(strong)
+
+# %% [markdown]
+# Where drift is strong, both repairs end in a clear gain. But recentring assumes that there is a shift
+# worth removing. The slider scales the drift, and keeps the same people and the same noise. It starts at
+# none. Each move takes a few seconds.
+
+
+# %%
+def draw_repair(drift):
+    return days.recovery_curve(days.recovery(three_days(drift), progress=False)).figure
+
+
+alt = "With no drift, the own mean of a few trials loses points, and the cautious centre stays near 0."
+helpers.explore(draw_repair, "simulated", alt, drift=[0, 1, 2, 3, 5])
+
+# %% [markdown]
+# With nothing to repair, the own mean of one trial does real harm, while the cautious centre stays
+# within a few points of no repair. **Change it:** turn the drift up. What does caution cost at two trials?
+#
+# ### Days as hard as real ones
+#
+# The dial's 1 was *set* so that the loss and the repairs resemble those on real days of imagery, the
+# nine people of BCI Competition IV 2b. What follows shows what to expect there. That it agrees with those
+# recordings is no evidence, since it was made to.
+
+# %%
+usual = three_days(1, n_people=20)
+usual_matrix, usual_repair = show_cost(usual), show_repair(usual)
+centres = helpers.covariances(usual.X).reshape(20, 3, -1, 21, 21).mean(axis=2)  # people, days
+del usual
+
+# %% [markdown]
+# On such days a handful of trials wins back little. The own mean of one trial does harm, and the cautious
+# centre never does much. Even twenty trials leave part of the loss. A person who finds a new way to
+# imagine the movement has moved the classes *within* the cloud, and only new labels can follow that.
+#
+# So recentring gains the shift that it removes, less the noise of its centre. The *Riemannian distance*
+# between two covariances measures such a shift, without labels. With $\lambda_i$ the eigenvalues of
+# $A^{-1} B$,
+#
+# $$d(A, B) = \sqrt{\textstyle\sum_i \log^2 \lambda_i}$$
+
+# %%
+from pyriemann.geometry.distance import distance_riemann
+
+overnight = distance_riemann(centres[:, 0], centres[:, 1]).mean()
+between_people = distance_riemann(centres[1:, 0], centres[:-1, 0]).mean()
+say.result(
+    "simulated",
+    f"Centres lie {overnight:.1f} apart from day to day, and {between_people:.1f} from person to person.",
+)
+
+# %% [markdown]
+# Two people lie much further apart than one person's days. That is why the same few trials can be worth
+# a great deal for a new *person* (lesson 4), and little for a new *day*.
+#
+# **Stopping point.** You know two repairs, and when one of them does harm. To resume, choose *Run All
+# Above* from the next cell.
+#
+# ## Part 3: A decoder that runs live (60 minutes)
+#
+# ### A filter that cannot see the future
+#
+# The course's filter is *zero-phase*: it runs over the recording forwards and then backwards, so that it
+# delays nothing. A *causal* filter runs forwards only, so each output depends on the past alone:
+#
+# $$y(t) = \sum_{j \ge 0} h(j) \, x(t - j)$$
+#
+# Feed each of them a single blip.
+
+# %%
+from scipy import signal
+
+seconds = np.arange(-80, 81) / 160
+butterworth = signal.butter(4, (8, 32), "bandpass", fs=160, output="sos")
+zero_phase = signal.sosfiltfilt(butterworth, 1.0 * (seconds == 0))
+causal = signal.sosfilt(butterworth, 1.0 * (seconds == 0))
+
+fig, ax = plt.subplots(figsize=(7.5, 2.6))
+ax.plot(seconds, np.c_[zero_phase, causal], label=["zero-phase", "causal"])
+ax.axvline(0, color="0.6", linewidth=0.8, zorder=0)
+ax.set(xlabel="Time after the blip (s)", ylabel="Output (blip = 1)", xlim=(-0.3, 0.3))
+ax.legend()
+helpers.show(fig, None, alt="The zero-phase filter rings before the blip, the causal one after it.")
+
+# %% [markdown]
+# The zero-phase filter answers before the blip has happened. Nothing live can do that.
+#
+# ### Exercise 4: filter a stream
+#
+# An amplifier delivers its signal in short chunks. A filter that starts afresh on each one rings at every
+# join, so it must carry its *state*, what it remembers of the past, from chunk to chunk. Given
+# `zi=state`, `signal.sosfilt` returns its output and its new state. Start from
+# `np.zeros((len(sos), 2))`.
+
+
+# %%
+def filter_stream(sos, chunks):
+    """sos: a filter. chunks: a list of one channel's 1-D arrays. Gives a list of filtered chunks."""
+    ...
+
+
+exercises.FILTER_STREAM.check(filter_stream)
+
+# %% [markdown]
+# ### Forward through a day
+#
+# Now the whole decoder. For each trial it filters, answers, and only *then* moves its centre. Written
+# one trial at a time, the cautious centre is a running mean:
+#
+# $$M_n = M_{n-1} + \frac{C_n - M_{n-1}}{k + n}$$
+#
+# pyRiemann's `tangent_space(C, M)` recentres on $M$ as its first step. Our trials come unfiltered, with
+# a lead of one second in which the filter settles.
+
+# %%
+from pyriemann.geometry.tangentspace import tangent_space
+
+
+def go_live(labelled, coming, k=5, apply=signal.sosfilt):
+    sos = signal.butter(4, (8, 32), "bandpass", fs=labelled.sfreq, output="sos")
+    task = (labelled.times >= 0.5) & (labelled.times <= 3.5)
+    covs = helpers.covariances(apply(sos, labelled.X)[..., task])
+    centre = covs.mean(axis=0)
+    classifier = LogisticRegression().fit(tangent_space(covs, centre), labelled.y)
+    for n, trial in enumerate(coming.X, start=1):
+        cov = helpers.covariances(apply(sos, trial[None])[..., task])
+        yield classifier.predict(tangent_space(cov, centre))[0]
+        centre = centre + (cov[0] - centre) / (k + n)
+
+
+# %% [markdown]
+# With $k = \infty$ the centre never moves. We run both on the second day of the strongly drifting people.
+#
+# **Predict:** can the two differ on the day's first trial?
+
+
+# %%
+def try_live(trials, is_live, decoders):
+    tables = []
+    for number in trials.subjects:
+        own = trials.metadata["subject"] == number
+        labelled, coming = trials[own & ~is_live], trials[own & is_live]
+        for name, settings in decoders.items():
+            right = np.array([*go_live(labelled, coming, **settings)]) == coming.y
+            tables.append(coming.metadata.assign(decoder=name, label=coming.y, right=right))
+    return pd.concat(tables, ignore_index=True).assign(source=trials.source)
+
+
+# %%
+decoders = {"Running centre": {}, "Fixed centre": {"k": np.inf}}
+stream = helpers.simulate(12, 2, drift=3, channels="motor", band=None, window=(-0.5, 4))
+answers = try_live(stream, stream.metadata["session"] == 2, decoders)
+alt = "Accuracy through the new day: the running centre lies a little above the fixed one."
+helpers.show(days.through_the_day(answers, stretch=9), stream, alt=alt)
+running, fixed = days.live_scores(answers).values()
+say.result(stream, say.gap("A running centre", running, "a fixed one", fixed))
+del stream
+
+# %% [markdown]
+# Both give the same first answer, since the centre moves only afterwards. Whatever the running centre
+# gains from then on, the user gets with no calibration at all.
+#
+# Now real people. In the grasp recordings, ten people imagined a grasp or rested, for four runs of one
+# sitting. We train on two runs and go live for the other two. The cap never came off, so the
+# questions are whether a running centre does harm, and what a causal filter costs.
+
+# %%
+stream = data.grasp(band=None, window=(-0.5, 4))
+offline = {"Running, zero-phase": {"apply": signal.sosfiltfilt}}
+answers = try_live(stream, stream.metadata["run"] > 2, decoders | offline)
+live = days.live_scores(answers)
+pairs = {
+    "Running minus fixed centre": (live["Running centre"], live["Fixed centre"]),
+    "Causal minus zero-phase filter": (live["Running centre"], live["Running, zero-phase"]),
+}
+helpers.show(plots.gaps(pairs).figure, stream, alt="Each person's two differences, near zero.")
+del stream
+
+# %%
+say.result(
+    answers,
+    say.score("Live, with a running centre", live["Running centre"]),
+    say.gap("A running centre", live["Running centre"], "a fixed one", live["Fixed centre"]),
+    say.gap("A causal filter", live["Running centre"], "zero-phase", live["Running, zero-phase"]),
+)
+data.remark(
+    "Going live costs these people next to nothing, by the filter or by the running centre."
+)
+
+# %% [markdown]
+# ### To take home
+#
+# `helpers.calibrate` (lesson 10) gives a decoder with the cautious repair built in. `decoder.save(path)`
+# keeps it overnight, `helpers.load_decoder(path)` reads it, and `decoder.recentre(trials)` gives the
+# decoder for the new day. Its $k$ is $25 / n$, so yesterday counts for more at first and fades faster.
+# Here four simulated people lend their trials, and the other eight come back for a second day.
+
+# %%
+from sklearn.metrics import balanced_accuracy_score
+
+subject, session = strong.metadata["subject"], strong.metadata["session"]
+second_day = pd.DataFrame(columns=["as saved", "recentred"], dtype=float)
+for number in strong.subjects[4:]:
+    yesterday, today = (strong[(subject == number) & (session == d)] for d in (1, 2))
+    decoder = helpers.calibrate(strong[(subject <= 4) & (session == 1)], yesterday)
+    both = decoder, decoder.recentre(today[:10])
+    second_day.loc[number] = [
+        balanced_accuracy_score(today.y[10:], d.predict(today[10:])) for d in both
     ]
-
-
-say.result(days, *describe_repair(repaired, 10))
+as_saved, recentred = second_day["as saved"], second_day["recentred"]
+say.result(strong, say.gap("Recentred on 10 trials", recentred, "as saved", as_saved))
 
 # %% [markdown]
-# A handful of trials wins back most of the loss, and the choice of mean hardly matters. One trial is
-# too few. It belongs to one class, so recentring on it removes that class's own signature along with
-# the drift. The first trials need no labels, but they do need to hold both hands. Two suffice here
-# because cues come in pairs, one of each.
+# ### Both repairs on recordings
 #
-# Do not be too impressed. The simulator's drift only remixes the channels, which is the very kind of
-# change that recentring was made for. A person who finds a new way to imagine the movement has moved
-# the classes *within* the cloud, and only new labels can follow that.
-#
-# ## The same on recordings
-#
-# By default we let the three PhysioNet runs stand in for sessions. **They are minutes apart, and the
-# cap never came off**, so they say nothing about days. For real days, name a MOABB dataset below and
-# run the next two cells again; MOABB then downloads it.
+# By default the grasp's four runs stand in for days. **They are minutes apart**, so they can show whether
+# a repair is safe, but not what a night costs. For real days of imagery, name a MOABB dataset below and
+# run the cells from here on again; MOABB then downloads it.
 #
 # | `DATASET` | People | Days |
 # |---|---|---|
@@ -481,89 +597,86 @@ say.result(days, *describe_repair(repaired, 10))
 # | `"Zhou2016"` | 4 | 3 |
 
 # %%
-from helpers.evaluation.drift import runs_as_sessions
-
-DATASET = None  # or "BNCI2014_001"
+DATASET = None  # or "BNCI2014_004"
 SUBJECTS = None  # everyone in that dataset; or [1, 2, 3], for a smaller download
 
 if DATASET is None:
-    recorded, unit = runs_as_sessions(data.load()), "run"
+    recorded, unit = days.runs_as_days(data.grasp()), "run"
 else:
     recorded, unit = helpers.load_moabb(DATASET, SUBJECTS), "session"
-recorded = recorded.pick(helpers.region(recorded.ch_names, "motor"))
-recorded
+recorded_matrix = show_cost(recorded, unit)
 
 # %%
-recorded_matrix, recorded_repair = session_matrix(recorded), recovery(recorded)
-alt = f"Accuracy {unit} by {unit}, each person's pair of scores, and a histogram of the drops."
-helpers.show(drift_panels(recorded_matrix, unit), recorded, alt=alt)
-ax = recovery_curve(recorded_repair, unit=unit)
-helpers.show(ax.figure, recorded, alt="Accuracy against the number of trials used to recentre.")
-
-within, across = (
-    helpers.person_scores(same_and_previous(recorded_matrix), name) for name in (SAME, PREVIOUS)
-)
-say.result(
-    recorded,
-    say.score(f"Trained on the same {unit}", within, chance=1 / len(recorded.classes)),
-    say.gap(f"The previous {unit}", across, f"the same {unit}", within),
-    *describe_repair(recorded_repair, recorded_repair["n_unlabelled"].max()),
-)
+recorded_repair = show_repair(recorded, unit)
+if DATASET is None:
+    data.remark(
+        "Even from one run to the next there is a loss, and recentring wins little of it back. "
+        "On real people too, the own mean of one trial does harm, and the cautious centre never much."
+    )
 
 # %% [markdown]
-# Between PhysioNet's runs no loss is resolved. These decoders train on some ten trials, so they have
-# little to lose and the interval is wide. With no drift to repair, recentring on one or two trials
-# only adds noise. Do not count on a collapse across real days either: the loss may be a few points
-# on average, with a few bad mornings inside that average.
+# ### The same in stock pyRiemann
 #
-# ## One more look into the future
-#
-# Our filter is *zero-phase*: it runs over the recording forwards and then backwards, so that it
-# delays nothing. Feed it a single blip, beside a *causal* filter, which runs forwards only.
+# You need none of `helpers` for this. pyRiemann's `TLCenter` recentres each *domain*, here each day, on
+# its own mean. Yesterday's centre joins today's first trials as one more matrix, with a weight of five.
 
 # %%
-from scipy import signal
+from pyriemann.estimation import Covariances
+from pyriemann.transfer import TLCenter, encode_domains
 
-seconds = np.arange(-80, 81) / 160
-blip = (seconds == 0).astype(float)
-butterworth = signal.butter(4, (8, 32), "bandpass", fs=160, output="sos")
-zero_phase, causal = signal.sosfiltfilt(butterworth, blip), signal.sosfilt(butterworth, blip)
 
-fig, ax = plt.subplots(figsize=(7.5, 2.6))
-ax.plot(seconds, zero_phase, label="zero-phase")
-ax.plot(seconds, causal, label="causal")
-ax.axvline(0, color="0.6", linewidth=0.8, zorder=0)
-ax.set(xlabel="Time after the blip (s)", ylabel="Output (blip = 1)", xlim=(-0.3, 0.3))
-ax.legend()
-helpers.show(fig, None, alt="The zero-phase filter rings before the blip, the causal one after it.")
+def stock_score(old, old_y, new, new_y, n):
+    covs = np.concatenate([old, new[:n], old.mean(axis=0, keepdims=True)])
+    domains = np.array(["yesterday"] * len(old) + ["today"] * (n + 1))
+    _, tags = encode_domains(covs, np.zeros(len(covs), int), domains)  # it uses no class label
+    centring = TLCenter(target_domain="today", metric="euclid")
+    centred = centring.fit_transform(covs, tags, sample_weight=np.r_[np.ones(len(covs) - 1), 5])
+    identity = np.eye(old.shape[-1])
+    classifier = LogisticRegression(class_weight="balanced", max_iter=1000)
+    classifier.fit(tangent_space(centred[: len(old)], identity), old_y)
+    predicted = classifier.predict(tangent_space(centring.transform(new[n:]), identity))
+    return balanced_accuracy_score(new_y[n:], predicted)
+
+
+# %%
+from itertools import pairwise
+
+n = recorded_repair["n_unlabelled"].max()
+stock = pd.Series(dtype=float)
+for number in recorded.subjects:
+    person = recorded.person(number)
+    covs, day = Covariances("oas").transform(person.X.astype(float)), person.groups("session")
+    each = [(covs[day == d], person.y[day == d]) for d in np.unique(day)]
+    stock[number] = np.mean([stock_score(*old, *new, n) for old, new in pairwise(each)])
+ours = days.repair_scores(recorded_repair, n)[days.BLENDED]
+pd.DataFrame({"pyRiemann": stock, "helpers": ours}).T.round(3)
 
 # %% [markdown]
-# The zero-phase filter answers before the blip has happened. A live decoder has no such filter: it
-# must use a causal one, or wait until the trial is over and filter that. Before you promise a live
-# accuracy, train and test with the filter that you will really run.
+# The two agree, person by person.
 #
 # ## Takeaways
 #
-# - Keep apart whatever your claim calls new. Audit each fold, and count folds and people.
-# - Compare days at equal training size, on the same test trials, and forward in time.
-# - The distance between days' mean covariances measures drift without labels. Points lost depend on
-#   skill too.
-# - Recentring on a new day's first trials undoes a remixing of the channels. Those trials must hold
-#   both classes, and must not be test trials.
+# - Keep apart whatever your claim calls new, and audit each fold.
+# - Compare days at equal training size, on the same test trials, and forward in time. Measure drift
+#   before you repair it: there may be little.
+# - Recentring undoes a remixing of the channels, at the price of a noisy centre. Never recentre on a
+#   trial or two alone. Count yesterday's centre as a few more trials.
+# - A live decoder filters causally, and answers before it updates. Test the one that you will run.
 #
 # ## Discussion
 #
-# <details><summary>Why not shuffle all three days together and split at random?</summary>
+# <details><summary>Why not shuffle all the days together and split at random?</summary>
 #
 # Every test trial would have training trials from its own day, so the decoder would never meet a new
 # cap position. That score describes a decoder that is given fresh labels every day.
 #
 # </details>
 #
-# <details><summary>A user spends the first minute steering left. What does recentring do?</summary>
+# <details><summary>A user steers left for five minutes. What does the running centre do?</summary>
 #
-# It takes "left" for the centre, so later left trials land on the boundary and accuracy falls. Cue
-# both hands at the start, or begin from yesterday's mean and move it slowly as trials arrive.
+# It slowly takes "left" for the centre, so left trials drift onto the boundary. Yesterday's centre
+# only delays that: it guards against a few odd trials, not against a long stretch of one class. Cue both
+# classes at the start, and stop updating when the mix is no longer yours to choose.
 #
 # </details>
 #
@@ -574,17 +687,21 @@ helpers.show(fig, None, alt="The zero-phase filter rings before the blip, the ca
 #
 # </details>
 #
-# ## Mini-project: another dataset
+# ## Mini-project: real days of imagery
 #
-# Set `DATASET` to `"BNCI2014_004"` or `"Zhou2016"`. Before you run it, write down the drop that you
+# Set `DATASET` to `"BNCI2014_004"` or `"Zhou2016"`. Before you run it, write down the loss that you
 # expect and the number of trials on which you will judge the repair. Then:
 #
-# 1. Audit `CrossSessionSplitter` on `recorded`. Has everyone the same sessions and trials?
-# 2. Report the drop with its interval, and name the person who lost most.
-# 3. In `recorded_matrix`, does accuracy fall as the gap between training and test session grows?
-# 4. Read the dataset's description. Did anything but the day change, such as feedback on the screen?
-# 5. Finish with one sentence of advice for a user: how many trials should each morning begin with?
+# 1. Report the loss and both repairs, with their intervals.
+# 2. In `recorded_matrix`, does accuracy fall as the gap between the sessions grows?
+# 3. Read the dataset's description. Did anything but the day change, such as feedback on the screen?
 #
+# ## Quiz
+
+# %%
+exercises.QUIZ
+
+# %% [markdown]
 # ## Further reading
 #
 # - Zanini and colleagues, *Transfer learning: a Riemannian geometry framework with applications to

@@ -24,7 +24,6 @@ from helpers.evaluation.controls import (
     score_controls,
 )
 from helpers.methods.calibration import PriorDecoder
-from helpers.presentation.control_plots import control_panels
 
 log_variance = FunctionTransformer(lambda X: np.log(X.var(axis=-1)))
 POWER = {"Power": make_pipeline(log_variance, LogisticRegression())}
@@ -188,10 +187,3 @@ def test_bad_input_is_named():
         run_controls(POWER, trials, eog=trials[:40])
     with pytest.raises(ValueError, match="leave out sources"):
         run_controls(POWER, trials, sources=trials)
-
-
-def test_the_figure_shows_every_control():
-    trials = noise(2, n=30)
-    found = run_controls(POWER, trials, progress=False)
-    rows = [t.get_text() for ax in control_panels(found.results).axes for t in ax.get_yticklabels()]
-    assert rows == list(CONTROLS)

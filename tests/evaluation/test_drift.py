@@ -16,7 +16,6 @@ from sklearn.metrics import balanced_accuracy_score
 from sklearn.pipeline import make_pipeline
 
 import helpers
-from helpers.course.days import drift_panels, recovery_curve, runs_as_days
 from helpers.evaluation.drift import (
     BLENDED,
     OWN_MEAN,
@@ -157,11 +156,6 @@ def test_counts_must_leave_trials_to_test(counts):
         recovery(days(), counts)
 
 
-def test_runs_become_each_persons_sessions():
-    sessions = runs_as_days(days([6], n_people=2)).metadata["session"]
-    assert sessions.tolist() == [1, 1, 2, 2, 3, 3] * 2
-
-
 def test_simulated_days_are_about_as_hard_as_real_ones():
     """Real days (BCI Competition IV 2b) lose 5.4 points. Recentring on their own mean gains -7.9,
     -4.6 and 3.3 from 1, 2 and 20 trials, and with yesterday's mean 0.7, 1.1 and 3.3."""
@@ -175,13 +169,3 @@ def test_simulated_days_are_about_as_hard_as_real_ones():
     gain = scores.sub(scores[UNREPAIRED], axis=0)
     assert gain[OWN_MEAN][1] < -3 and gain[OWN_MEAN][2] < -1
     assert gain[BLENDED].min() > -1.5 and gain[BLENDED][20] == pytest.approx(3.3, abs=2)
-
-
-def test_the_figures_draw_the_scores():
-    trials = days(gain=1.3, n_people=3, effect=0.1)
-    matrix, repair = session_matrix(trials), recovery(trials, [1, 5])
-    cells = matrix.pivot_table("balanced_accuracy", "train_session", "test_session")
-    np.testing.assert_allclose(drift_panels(matrix).axes[0].collections[0].get_array(), cells)
-    means = repair.pivot_table("balanced_accuracy", "n_unlabelled", "method")
-    lines = {line.get_label(): line.get_ydata() for line in recovery_curve(repair).lines}
-    np.testing.assert_allclose(lines[BLENDED], 100 * (means[BLENDED] - means[UNREPAIRED]))
