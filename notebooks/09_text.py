@@ -65,7 +65,7 @@ from helpers import plots, say
 from helpers.course import text
 from helpers.exercises import lesson09 as exercises
 
-text.start_lesson()
+text.set_up()
 SOURCE = "model-written and model-labelled sentences"
 table = text.load_sentences()
 pd.set_option("display.max_colwidth", 90)

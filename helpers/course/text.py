@@ -49,7 +49,7 @@ def load_sentences() -> pd.DataFrame:
         return pd.read_csv(file, sep="\t", comment="#")
 
 
-def start_lesson() -> None:
+def set_up() -> None:
     """Set the course's style, and turn off the encoder's own progress bars, which are widgets."""
     from helpers.presentation.style import use_style
 
