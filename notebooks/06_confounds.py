@@ -386,7 +386,7 @@ data.remark(
 )
 
 # %% [markdown]
-# Such a fall points to the cue without proving it, since imagery too may be strongest as it begins.
+# A fall would point to the cue without proving it, since imagery too may be strongest as it begins.
 #
 # **Stopping point.** You can run the controls and read them. To resume, choose *Run All Above* from the
 # next cell.
