@@ -17,6 +17,7 @@ math[display="block"] { margin: 1em 0; padding: 0.2em 0; overflow-x: auto; overf
 def to_mathml(tex: str, block: bool) -> str:
     """One formula, on a line of its own or within a sentence."""
     tex = re.sub(r"(\\(?:begin|end))\{aligned\}", r"\1{align*}", tex)  # the name that it knows
+    tex = re.sub(r"\\arg\b", r"\\mathrm{arg}\\,", tex)
     return convert(tex.strip(), display="block" if block else "inline")
 
 
