@@ -1,7 +1,6 @@
 # ---
 # jupyter:
 #   jupytext:
-#     formats: ipynb,py:percent
 #     notebook_metadata_filter: kernelspec,-jupytext.text_representation.jupytext_version
 #     text_representation:
 #       extension: .py
@@ -42,7 +41,7 @@ if "google.colab" in sys.modules:
     address = ""
     wheels = [path.as_uri() for path in pathlib.Path.cwd().glob("few_labels-*.whl")]
     assert wheels or address, "Upload the course's wheel (few_labels-*.whl) to the Files pane."
-    wanted = ["few-labels[report] @ " + max(wheels, default=address)]
+    wanted = ["few-labels[networks,moabb] @ " + max(wheels, default=address)]
     wanted += [f"{name}=={importlib.metadata.version(name)}" for name in ("numpy", "torch")]
     pip = subprocess.run([sys.executable, "-m", "pip", "install", *wanted], capture_output=True)
     assert pip.returncode == 0, pip.stderr.decode()
@@ -379,9 +378,10 @@ helpers.show(fig, grasp, alt="Confidence climbs with the rounds, and accuracy do
 #
 # ### On held-out runs
 #
-# `SelfTraining` (which adopts only guesses above a threshold) and `SpreadLabels` are *wrappers*: they choose
-# labels for a decoder of yours. So the fair rival is that decoder, bare. The *cold* one knows only the person's
-# own labels, and the *borrowed* one starts from other people's. Both have the same recentred features.
+# `SelfTraining` (which adopts only guesses above a threshold) and `SpreadLabels` are *wrappers*: they
+# choose labels for a decoder of yours. So the fair rival is that decoder, bare. The *cold* one knows
+# only the person's own labels, and the *borrowed* one starts from other people's. Both have the same
+# recentred features.
 #
 # **Predict:** with five labels a class, which adds most: self-training, spreading, or borrowing?
 
@@ -639,7 +639,8 @@ def suspects(probabilities, labels, n):
 exercises.SUSPECTS.check(suspects)
 
 # %% [markdown]
-# The simplest remedy is to drop the suspects and fit again. Here it is on the digits, a fifth of them mislabelled.
+# The simplest remedy is to drop the suspects and fit again. Here it is on the digits, a fifth of them
+# mislabelled.
 
 # %%
 from sklearn.model_selection import cross_val_predict
@@ -689,9 +690,9 @@ say.result(grasp, f"Suspects that were really flipped: {say.interval(guilty, 'pe
 data.remark("Flipped labels lean to the left, yet most suspects are innocent.")
 
 # %% [markdown]
-# A weak judge cannot tell a wrong label from a hard trial. Two gentler remedies are to **reweight** each trial
-# by the belief in its label, and to **smooth** all labels, which accuses nobody. Smoothing by an amount $a$
-# among $K$ classes replaces the target of ones and zeros with
+# A weak judge cannot tell a wrong label from a hard trial. Two gentler remedies are to **reweight**
+# each trial by the belief in its label, and to **smooth** all labels, which accuses nobody. Smoothing
+# by an amount $a$ among $K$ classes replaces the target of ones and zeros with
 #
 # $$q_k = (1 - a)\,[k = y] + a / K.$$
 #
@@ -722,8 +723,9 @@ if start == "cold":
 #
 # ## Part 5: Can a rule of thumb give the labels? (30 minutes)
 #
-# Labels that a rule makes up are called *weak*, and a decoder trained on them is the rule's *student*. For the
-# digits: an eight is closed on the left, so say "eight" where the left edge has more ink than the median.
+# Labels that a rule makes up are called *weak*, and a decoder trained on them is the rule's *student*.
+# For the digits: an eight is closed on the left, so say "eight" where the left edge has more ink than
+# the median.
 #
 # **Predict:** the student never sees a true label. Can it beat its teacher?
 
@@ -746,9 +748,9 @@ taught_digits = on_digits(student_or_rule, "Weak labels", "the rule")
 #
 # ### Exercise 4: the rule
 #
-# For each trial, divide the power at C4 by the power at C3. Say 1 (right) where that ratio is above its median
-# over the trials, and 0 elsewhere. The median cancels any fixed difference between the two electrodes, and
-# leaves nothing to tune.
+# For each trial, divide the power at C4 by the power at C3. Say 1 (right) where that ratio is above its
+# median over the trials, and 0 elsewhere. The median cancels any fixed difference between the two
+# electrodes, and leaves nothing to tune.
 
 
 # %%
@@ -760,8 +762,8 @@ def power_rule(c3, c4):
 exercises.POWER_RULE.check(power_rule)
 
 # %% [markdown]
-# `PowerRule` is that rule, with its median taken from the training runs. `WeakLabels` lets it label those runs,
-# and trains the cold decoder on the result. This student sees every motor channel.
+# `PowerRule` is that rule, with its median taken from the training runs. `WeakLabels` lets it label
+# those runs, and trains the cold decoder on the result. This student sees every motor channel.
 
 # %%
 from helpers.course import weak_labels
@@ -785,8 +787,9 @@ data.remark(
 )
 
 # %% [markdown]
-# Our flips were random, but a rule's mistakes are *systematic*: they follow from the EEG, so a student can
-# learn them too. **In practice:** use a rule to get started, and as a check that a trained decoder should pass.
+# Our flips were random, but a rule's mistakes are *systematic*: they follow from the EEG, so a student
+# can learn them too. **In practice:** use a rule to get started, and as a check that a trained decoder
+# should pass.
 #
 # ## Takeaways
 #

@@ -1,7 +1,6 @@
 # ---
 # jupyter:
 #   jupytext:
-#     formats: ipynb,py:percent
 #     notebook_metadata_filter: kernelspec,-jupytext.text_representation.jupytext_version
 #     text_representation:
 #       extension: .py
@@ -42,7 +41,7 @@ if "google.colab" in sys.modules:
     address = ""
     wheels = [path.as_uri() for path in pathlib.Path.cwd().glob("few_labels-*.whl")]
     assert wheels or address, "Upload the course's wheel (few_labels-*.whl) to the Files pane."
-    wanted = ["few-labels[report] @ " + max(wheels, default=address)]
+    wanted = ["few-labels[networks,moabb] @ " + max(wheels, default=address)]
     wanted += [f"{name}=={importlib.metadata.version(name)}" for name in ("numpy", "torch")]
     pip = subprocess.run([sys.executable, "-m", "pip", "install", *wanted], capture_output=True)
     assert pip.returncode == 0, pip.stderr.decode()
@@ -62,7 +61,7 @@ import numpy as np
 import pandas as pd
 
 import helpers
-from helpers import plots, say
+from helpers import say
 from helpers.course import diagrams, paired, seeds
 from helpers.exercises import lesson08 as exercises
 
@@ -176,9 +175,9 @@ helpers.explore(draw_queries, "simulated", alt, start={"queries": 10}, **sliders
 #
 # ### Cheap data, dear labels
 #
-# One pool is an anecdote. For a real test we take scikit-learn's small pictures of handwritten digits, with a
-# dial that adds noise to every pixel. The task is to find the eights. The loop is short: fit, choose, ask, and
-# again. It starts from one label a class, and asks forty queries, five between fits.
+# One pool is an anecdote. For a real test we take scikit-learn's small pictures of handwritten digits,
+# with a dial that adds noise to every pixel. The task is to find the eights. The loop is short: fit,
+# choose, ask, and again. It starts from one label a class, and asks forty queries, five between fits.
 
 # %%
 from sklearn.datasets import load_digits
@@ -216,12 +215,12 @@ for noise in (0, 0.25, 0.5):
 on_digits = paired.report("scikit-learn's handwritten digits", *rows, of="draws")
 
 # %% [markdown]
-# On clean digits, choosing pays. In heavy noise it does not. A decoder can be unsure of a trial because it has
-# not learned enough, or because the trial holds no answer. Uncertainty sampling assumes the first, and where
-# the second is true it buys coin flips.
+# On clean digits, choosing pays. In heavy noise it does not. A decoder can be unsure of a trial because
+# it has not learned enough, or because the trial holds no answer. Uncertainty sampling assumes the
+# first, and where the second is true it buys coin flips.
 #
-# **Stopping point.** You have three ways to choose, and the assumption behind the commonest. To resume, choose
-# Run All Above.
+# **Stopping point.** You have three ways to choose, and the assumption behind the commonest. To resume,
+# choose Run All Above.
 #
 # ## Part 2: Does it pay in EEG? (25 minutes)
 #
@@ -264,9 +263,10 @@ data.remark("From either start, neither strategy gains more than a few points on
 # %% [markdown]
 # ### The catch
 #
-# We have been pretending. In a cued BCI the screen says "grasp" and *then* the trial is recorded, so every
-# trial comes with its label. What costs is the recording, and to choose from a pool you must record all of it
-# first. `evaluate` keeps that bill. Here is one person's, beside the bill for simply using every label in the pool.
+# We have been pretending. In a cued BCI the screen says "grasp" and *then* the trial is recorded, so
+# every trial comes with its label. What costs is the recording, and to choose from a pool you must
+# record all of it first. `evaluate` keeps that bill. Here is one person's, beside the bill for simply
+# using every label in the pool.
 
 # %%
 borrowed = starts["borrowed"]
@@ -291,13 +291,13 @@ every_label = helpers.person_scores(every, "Every label")
 #
 # ### Thousands of trials, and a rare class
 #
-# Choosing has its best chance where *recording is cheap and labelling is dear*. A night of sleep or a week of
-# monitoring for seizures records itself, and then an expert must read it. Such pools are large, and what matters
-# in them is rare, so random queries mostly return the common class.
+# Choosing has its best chance where *recording is cheap and labelling is dear*. A night of sleep or a
+# week of monitoring for seizures records itself, and then an expert must read it. Such pools are large,
+# and what matters in them is rare, so random queries mostly return the common class.
 #
-# The *P300* is a wave that follows a rare picture in a stream of common ones. Its labels are free too, but its
-# pool has that shape. The decoder reads the waveform itself. We score it by *AUC*, the chance that it ranks a
-# rare *target* above a common trial, for which guessing gives one half.
+# The *P300* is a wave that follows a rare picture in a stream of common ones. Its labels are free too,
+# but its pool has that shape. The decoder reads the waveform itself. We score it by *AUC*, the chance
+# that it ranks a rare *target* above a common trial, for which guessing gives one half.
 
 # %%
 from sklearn.metrics import roc_auc_score
@@ -317,9 +317,9 @@ def ask_p300(pool, test, strategy, seed):
 
 
 # %% [markdown]
-# Each run is held out in turn, and the rest of its day is the pool. These recordings are of **one person**, so
-# the unit here is the run. The intervals say nothing about other people, and runs of one day share most of
-# their pool, so they are less independent than people are.
+# Each run is held out in turn, and the rest of its day is the pool. These recordings are of **one
+# person**, so the unit here is the run. The intervals say nothing about other people, and runs of one
+# day share most of their pool, so they are less independent than people are.
 #
 # **Predict:** in a hundred queries, will uncertainty sampling find more targets? Will it decode better?
 
@@ -351,22 +351,24 @@ if p300 is not None:
 # **In practice:** in a cued BCI, keep every label. Where labels do cost something and one class is rare, try
 # uncertainty sampling. Make any strategy beat random sampling on data whose labels you already have.
 #
-# **Stopping point.** You can compare ways of choosing, and count what they cost. To resume, choose Run All Above.
+# **Stopping point.** You can compare ways of choosing, and count what they cost. To resume, choose Run
+# All Above.
 #
 # ## Part 3: Can a network learn to adapt? (50 minutes)
 #
-# Lesson 4 pretrained EEGNet on the other people pooled, and then fine-tuned it on the new one. The pretraining
-# knew nothing of the fine-tuning to come. Meta-learning rehearses it. Each of the other people is a *task*, and
-# each rehearsal on a few trials of one task is an *episode*. Its *support set* stands for the new person's
-# labels, and its *query set* for their test trials. (These queries involve no oracle.)
+# Lesson 4 pretrained EEGNet on the other people pooled, and then fine-tuned it on the new one. The
+# pretraining knew nothing of the fine-tuning to come. Meta-learning rehearses it. Each of the other
+# people is a *task*, and each rehearsal on a few trials of one task is an *episode*. Its *support set*
+# stands for the new person's labels, and its *query set* for their test trials. (These queries involve
+# no oracle.)
 
 # %%
 diagrams.episode()
 
 # %% [markdown]
-# We begin with toy people. The class moves a trial along the first of twenty features, and the rest is noise.
-# But a share of the people are *contrary*: in them it moves the other way. That share is our dial. The network
-# squeezes the twenty features into two, and its last layer reads those.
+# We begin with toy people. The class moves a trial along the first of twenty features, and the rest is
+# noise. But a share of the people are *contrary*: in them it moves the other way. That share is our
+# dial. The network squeezes the twenty features into two, and its last layer reads those.
 
 # %%
 import copy
@@ -409,8 +411,8 @@ def pooled(network, contrary, steps=200):
 # %% [markdown]
 # ### Prototypical networks
 #
-# A *prototypical network* has no last layer to train. It turns the support set into features $f(x)$, and takes
-# each class's mean as its *prototype* $c_k$. A query belongs to the nearest prototype:
+# A *prototypical network* has no last layer to train. It turns the support set into features $f(x)$,
+# and takes each class's mean as its *prototype* $c_k$. A query belongs to the nearest prototype:
 #
 # $$c_k = \frac{1}{|S_k|} \sum_{x \in S_k} f(x), \qquad
 # p(k \mid x) = \frac{\exp(-\lVert f(x) - c_k \rVert^2)}{\sum_j \exp(-\lVert f(x) - c_j \rVert^2)}.$$
@@ -449,19 +451,21 @@ def prototypical(network, contrary, steps=200):
 # %% [markdown]
 # ### Reptile
 #
-# *Reptile* keeps ordinary fine-tuning, and looks for a good place to start it from. It fine-tunes the weights
-# $\theta$ on one person for a few steps, the *inner loop*, which ends at $\theta'$. Then it moves the starting
-# weights a share $\beta$ of the way there, the *outer step*, and goes on to another person:
+# *Reptile* keeps ordinary fine-tuning, and looks for a good place to start it from. It fine-tunes the
+# weights $\theta$ on one person for a few steps, the *inner loop*, which ends at $\theta'$. Then it
+# moves the starting weights a share $\beta$ of the way there, the *outer step*, and goes on to another
+# person:
 #
 # $$\theta \leftarrow \theta + \beta \, (\theta' - \theta).$$
 #
 # <details><summary>How does that differ from training on everyone?</summary>
 #
-# With one inner step of size $\eta$ it does not: $\theta' - \theta = -\eta g$, where $g$ is the person's gradient.
-# A second step takes its gradient at the moved weights, where it is about $g - \eta H g$, with $H$ the curvature of
-# that person's loss. And $Hg$ is the gradient of $\frac12 \lVert g \rVert^2$. So the two steps together lower the
-# loss, and also lean towards weights at which each person's own gradient is large, so that fine-tuning is quick.
-# Reptile needs no query set for this. MAML, its dearer relative, differentiates the query's loss through the inner loop.
+# With one inner step of size $\eta$ it does not: $\theta' - \theta = -\eta g$, where $g$ is the
+# person's gradient. A second step takes its gradient at the moved weights, where it is about $g - \eta
+# H g$, with $H$ the curvature of that person's loss. And $Hg$ is the gradient of $\frac12 \lVert g
+# \rVert^2$. So the two steps together lower the loss, and also lean towards weights at which each
+# person's own gradient is large, so that fine-tuning is quick. Reptile needs no query set for this.
+# MAML, its dearer relative, differentiates the query's loss through the inner loop.
 #
 # </details>
 #
@@ -479,8 +483,8 @@ def reptile_step(start, tuned, outer):
 exercises.REPTILE_STEP.check(reptile_step)
 
 # %% [markdown]
-# Here we keep the weights as one long vector, where `a.lerp(b, share)` is that step. It shrinks to nothing, so
-# that the last person does not have the last word.
+# Here we keep the weights as one long vector, where `a.lerp(b, share)` is that step. It shrinks to
+# nothing, so that the last person does not have the last word.
 
 # %%
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
@@ -526,17 +530,19 @@ for contrary in (0.5, 0):
 on_toys = paired.report("simulated", *rows, of="seeds")
 
 # %% [markdown]
-# Where half the people are contrary, both meta-learners beat pooling. Pooling cancels the signal, but an episode
-# holds one person, in whom it is intact. Where everyone agrees, neither gains. So meta-learning is for tasks that
-# *share their features and disagree on the answer*. Are people like that?
+# Where half the people are contrary, both meta-learners beat pooling. Pooling cancels the signal, but
+# an episode holds one person, in whom it is intact. Where everyone agrees, neither gains. So
+# meta-learning is for tasks that *share their features and disagree on the answer*. Are people like
+# that?
 #
-# **Stopping point.** You have written both meta-learners, and seen where they win. To resume, choose Run All Above.
+# **Stopping point.** You have written both meta-learners, and seen where they win. To resume, choose
+# Run All Above.
 #
 # ## Part 4: Does it pay on people? (20 minutes)
 #
-# We return to the grasp and lesson 4's EEGNet. With `people_folds=5`, each fifth of the people borrows from the
-# rest. A network's score depends on its random seed, so we compare means over three. The next two cells pretrain
-# the networks, unless they are in your cache.
+# We return to the grasp and lesson 4's EEGNet. With `people_folds=5`, each fifth of the people borrows
+# from the rest. A network's score depends on its random seed, so we compare means over three. The next
+# two cells pretrain the networks, unless they are in your cache.
 
 # %%
 from helpers.course import meta
@@ -552,10 +558,10 @@ say.result(
 )
 
 # %% [markdown]
-# Meta-learning takes further steps on the other people, so to compare it with that network would flatter it. Our
-# control, `LongerPretraining`, takes just as many, on batches of the same size with everyone pooled. All three
-# start from the same weights, and get the same five labels a class. The control and Reptile then fine-tune for the
-# same number of steps. Prototypes need none.
+# Meta-learning takes further steps on the other people, so to compare it with that network would
+# flatter it. Our control, `LongerPretraining`, takes just as many, on batches of the same size with
+# everyone pooled. All three start from the same weights, and get the same five labels a class. The
+# control and Reptile then fine-tune for the same number of steps. Prototypes need none.
 #
 # **Predict:** does rehearsal beat plain practice?
 
@@ -588,24 +594,28 @@ if budget == 5:
     )
 
 # %% [markdown]
-# A borrowed network beats chance with no label at all, so aligned people largely agree on what a grasp looks like.
-# That is like the toy in which nobody is contrary, where pooling is enough. Prototypes pay a further price: they
-# throw away the last layer, which knew that answer, and must learn it again from a few noisy trials.
+# A borrowed network beats chance with no label at all, so aligned people largely agree on what a grasp
+# looks like. That is like the toy in which nobody is contrary, where pooling is enough. Prototypes pay
+# a further price: they throw away the last layer, which knew that answer, and must learn it again from
+# a few noisy trials.
 #
 # **Change it:** set `budget` to 1, which changes the control too. Which method suffers, and why?
 #
-# **In practice:** pretrain on everyone and fine-tune. Turn to meta-learning when your tasks differ in their answers,
-# as when each person chooses their own mental commands. Our test is a small one, with a handful of tasks and a short
-# rehearsal, and does not say what a hundred people would give.
+# **In practice:** pretrain on everyone and fine-tune. Turn to meta-learning when your tasks differ in
+# their answers, as when each person chooses their own mental commands. Our test is a small one, with a
+# handful of tasks and a short rehearsal, and does not say what a hundred people would give.
 #
 # ## Takeaways
 #
-# - Uncertainty sampling pays where a decoder's doubt can be cured by labels. Random sampling around the same decoder
+# - Uncertainty sampling pays where a decoder's doubt can be cured by labels. Random sampling around
+#   the same decoder
 #   is the baseline to beat.
 # - Count the real cost. In a cued BCI that is the trial, and its label is free.
-# - Meta-learning rehearses adapting, with people as tasks. Prototypical networks learn features to average; Reptile
+# - Meta-learning rehearses adapting, with people as tasks. Prototypical networks learn features to
+#   average; Reptile
 #   learns where to start.
-# - Give the control the same steps and labels. Before you believe that a method does not help, see it win a case
+# - Give the control the same steps and labels. Before you believe that a method does not help, see
+#   it win a case
 #   built for it.
 #
 # ## Discussion
