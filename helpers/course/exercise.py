@@ -18,7 +18,6 @@ import joblib
 import numpy as np
 
 from helpers.course.feedback import Feedback, Status
-from helpers.course.question import Question  # noqa: F401
 
 Case = tuple[Any, ...]
 LONGEST_VALUE = 700  # characters of one argument or result in a failing case
