@@ -608,15 +608,12 @@ if budget == 5:
 # ## Takeaways
 #
 # - Uncertainty sampling pays where a decoder's doubt can be cured by labels. Random sampling around
-#   the same decoder
-#   is the baseline to beat.
+#   the same decoder is the baseline to beat.
 # - Count the real cost. In a cued BCI that is the trial, and its label is free.
 # - Meta-learning rehearses adapting, with people as tasks. Prototypical networks learn features to
-#   average; Reptile
-#   learns where to start.
+#   average; Reptile learns where to start.
 # - Give the control the same steps and labels. Before you believe that a method does not help, see
-#   it win a case
-#   built for it.
+#   it win a case built for it.
 #
 # ## Discussion
 #
