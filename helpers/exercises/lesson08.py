@@ -11,7 +11,7 @@ from helpers.course.quiz import Quiz, QuizQuestion
 Weights = dict[str, Tensor]
 
 
-def most_uncertain(probabilities: np.ndarray, asked: list[int]) -> int:
+def most_uncertain(probabilities: np.ndarray, asked: list[int]) -> np.intp:
     confidence = probabilities.max(axis=1)
     confidence[asked] = np.inf
     return confidence.argmin()
@@ -54,7 +54,7 @@ MOST_UNCERTAIN = Exercise(
 )
 
 
-def farthest(pool: np.ndarray, asked: list[int]) -> int:
+def farthest(pool: np.ndarray, asked: list[int]) -> np.intp:
     distances = np.linalg.norm(pool[:, None] - pool[asked], axis=2)  # (trials, asked)
     return distances.min(axis=1).argmax()
 
