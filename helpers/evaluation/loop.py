@@ -132,7 +132,11 @@ def evaluate(
     people = [everyone[s] if s in everyone else trials.person(s) for s in chosen]
     lenders = [*everyone.values()] if sources is None else lending.as_lenders(sources, trials)
     cases = []
-    options = {"draws": draws, "max_unlabelled": max_unlabelled, "random_state": random_state}
+    options: dict[str, Any] = {
+        "draws": draws,
+        "max_unlabelled": max_unlabelled,
+        "random_state": random_state,
+    }
     pooled = splits.folds(trials, protocol) if splits.is_moabb_splitter(protocol) else None
     for subject, loan in lending.loans(
         people, lenders, people_folds, n_sources, random_state
@@ -228,9 +232,9 @@ def _score_cases(
             try:
                 if case.loan not in ready:
                     ready[case.loan] = next(models)
-                model, seconds = (ready.pop if case is last_use[case.loan] else ready.get)(
-                    case.loan
-                )
+                model, seconds = ready[case.loan]
+                if case is last_use[case.loan]:
+                    del ready[case.loan]
                 rows = score_person(model, case.trials, case.splits)
             except Exception as error:
                 error.add_note(f"The method was {name!r}, and the new person {case.subject}.")

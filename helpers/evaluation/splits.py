@@ -164,6 +164,6 @@ def _check_fold(
         if counts.min() < (1 if budget == "all" else int(budget)):
             raise ValueError(
                 f"A budget of {budget} labels a class cannot be met: subject {subject} has "
-                f"{counts.min()} {person.classes[counts.argmin()]} trials to learn from when "
+                f"{counts.min()} {person.classes[int(counts.argmin())]} trials to learn from when "
                 f"testing on run {run} of session {session}."
             )

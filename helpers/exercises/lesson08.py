@@ -14,7 +14,7 @@ Weights = dict[str, Tensor]
 def most_uncertain(probabilities: np.ndarray, asked: list[int]) -> np.intp:
     confidence = probabilities.max(axis=1)
     confidence[asked] = np.inf
-    return confidence.argmin()
+    return int(confidence.argmin())
 
 
 def _asked(rng: np.random.Generator, n_trials: int, fewest: int) -> list[int]:

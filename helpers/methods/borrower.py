@@ -102,7 +102,7 @@ class Borrower(ClassifierMixin, BaseEstimator):
         return twin
 
 
-def _spelt_out(value: Any) -> Hashable:
+def _spelt_out(value: Any) -> Any:
     # An estimator's own parameters are listed beside it, and NumPy abridges a long array's repr.
     if isinstance(value, BaseEstimator):
         return type(value)

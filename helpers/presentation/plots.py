@@ -129,14 +129,19 @@ def _marks(
     ax: Axes, place: float, summary: Summary, colour: str, width: float, upright: bool
 ) -> None:
     people, (mean, low, high, _) = summary
-    order = slice(None, None, 1 if upright else -1)
     spread = place + np.linspace(-width, width, len(people))  # so that equal scores stay visible
     size, alpha = (7, 0.3) if upright else (16, 0.45)
-    ax.scatter(*(spread, people)[order], s=size, color=colour, alpha=alpha, linewidth=0)
+    x, y = (spread, people) if upright else (people, spread)
+    ax.scatter(x, y, s=size, color=colour, alpha=alpha, linewidth=0)
     if len(people) > 1:
         (ax.vlines if upright else ax.hlines)(place, low, high, color=colour, linewidth=1.8)
     ax.plot(
-        *(place, mean)[order], "D", color=colour, markeredgecolor="white", markersize=6, zorder=3
+        *((place, mean) if upright else (mean, place)),
+        "D",
+        color=colour,
+        markeredgecolor="white",
+        markersize=6,
+        zorder=3,
     )
 
 
@@ -190,7 +195,11 @@ def _mark_chance(
     else:
         draw_chance(ax, n_trials, chance, vertical=vertical)
         if vertical:  # rows have no legend
-            place = {"transform": ax.get_xaxis_transform(), "ha": "center", "va": "top"}
+            place: dict[str, Any] = {
+                "transform": ax.get_xaxis_transform(),
+                "ha": "center",
+                "va": "top",
+            }
             ax.text(chance, 0.995, "guessing", color="0.45", size=6.5, **place)
     return "AUC" if scores[0].name == "AUC" else "Balanced accuracy"
 
