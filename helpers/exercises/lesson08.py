@@ -11,7 +11,7 @@ from helpers.course.quiz import Quiz, QuizQuestion
 Weights = dict[str, Tensor]
 
 
-def most_uncertain(probabilities: np.ndarray, asked: list[int]) -> np.intp:
+def most_uncertain(probabilities: np.ndarray, asked: list[int]) -> int:
     confidence = probabilities.max(axis=1)
     confidence[asked] = np.inf
     return int(confidence.argmin())
