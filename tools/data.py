@@ -14,6 +14,8 @@ from helpers.course.downloads import RECORDINGS
 from helpers.data.cache import atomic_path
 from helpers.data.download import Archive, data_folder, mirror
 
+TEXT_MODEL = "The text model"
+
 
 def gather_files(archive: Archive, names: Iterable[str], here: Path, folder: Path) -> None:
     """Give `folder` what it lacks: a copy from `here` where that is sound, else a download."""
@@ -42,7 +44,7 @@ def gather(folder: Path) -> list[str]:
         for dataset, names in RECORDINGS.items()
     }
     failed = []
-    for name, fill in (parts | {"The text model": partial(gather_encoder)}).items():
+    for name, fill in (parts | {TEXT_MODEL: partial(gather_encoder)}).items():
         try:
             fill(folder)
             print(f"{name}: ready.", flush=True)
@@ -75,6 +77,8 @@ def main(arguments: list[str] | None = None) -> None:
     )
     options = parser.parse_args(arguments)
     folder = options.folder.expanduser().resolve()
+    if file := next((path for path in [folder, *folder.parents] if path.is_file()), None):
+        raise SystemExit(f"{file} is a file. Name a folder, which need not exist yet.")
     try:
         failed = try_servers() if options.try_servers else gather(folder)
     except ValueError as error:
@@ -82,6 +86,8 @@ def main(arguments: list[str] | None = None) -> None:
     except KeyboardInterrupt:
         print("Stopped. Run it again to go on from here.", file=sys.stderr)
         raise SystemExit(130) from None
+    if failed == [TEXT_MODEL]:
+        print(f"All the recordings are in {folder}. Only lesson 9, which is optional, needs more.")
     if failed:
         raise SystemExit(f"Not fetched: {', '.join(failed)}. Run it again to go on from here.")
     if not options.try_servers:

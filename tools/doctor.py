@@ -7,8 +7,10 @@ import importlib
 import json
 import os
 import shutil
+import sys
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 LESSONS_FOLDER = Path(__file__).resolve().parents[1] / "build"
@@ -92,7 +94,7 @@ def text_model() -> str:
 CHECKS: dict[Callable[[], str], str] = {
     memory: "Close other programs, or use Colab.",
     packages: REINSTALL,
-    settings: "Change that environment variable, or unset it.",
+    settings: "Change that environment variable or unset it, then run `make doctor` again.",
     cache: "Set EEG_CACHE to a writable folder with 2 GB free.",
     recordings: "Run `make data`, or set MNE_DATA to your instructor's copy.",
     text_model: "Lesson 9, which is optional, needs it: run `make text data`.",
@@ -109,6 +111,8 @@ def examine() -> list[str]:
         except Exception as error:
             mark = "note" if check is text_model else "FIX "
             lines.append(f"{mark}  {name}: {_cause(error)}. {remedy}")
+            if check is settings:
+                break  # the later checks would look in the wrong place, and give the wrong remedy
     return lines
 
 
@@ -122,15 +126,26 @@ def examine_in_a_kernel() -> list[str]:
             f"pathlib.Path({str(answer)!r}).write_text(json.dumps(lines))"
         )
         try:
-            from nbformat import v4
-
-            from tools.execute import execute
-
-            LESSONS_FOLDER.mkdir(exist_ok=True)
-            execute(v4.new_notebook(cells=[v4.new_code_cell(code)]), "Checks", LESSONS_FOLDER)
+            _run_in_a_kernel(code)
         except Exception as error:
             return [f"FIX   kernel: {_cause(error)}. {REINSTALL}"]
         return ["ok    kernel: it starts and finds helpers", *json.loads(answer.read_text())]
+
+
+def _run_in_a_kernel(code: str) -> None:
+    from nbformat import v4
+
+    from tools.execute import STOP, execute
+
+    LESSONS_FOLDER.mkdir(exist_ok=True)
+    notebook = v4.new_notebook(cells=[v4.new_code_cell(code)])
+    # In a thread, since on the main one nbclient takes Ctrl-C and reports a broken kernel.
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            pool.submit(execute, notebook, "Checks", LESSONS_FOLDER).result()
+        except KeyboardInterrupt:
+            STOP.set()
+            raise
 
 
 def _cause(error: Exception) -> str:
@@ -139,7 +154,11 @@ def _cause(error: Exception) -> str:
 
 def main() -> None:
     print("Doing what a lesson does, which takes about half a minute.", flush=True)
-    lines = examine_in_a_kernel()
+    try:
+        lines = examine_in_a_kernel()
+    except KeyboardInterrupt:
+        print("\nStopped.", file=sys.stderr)
+        raise SystemExit(130) from None
     print(*lines, sep="\n", flush=True)
     if any(line.startswith("FIX") for line in lines):
         raise SystemExit("Not ready yet: see the lines marked FIX.")

@@ -23,6 +23,7 @@ jobs:
       - run: make test
         env:
           CHROMIUM: google-chrome
+          FEW_LABELS_STRICT: "1" # a test that cannot run fails, and is not skipped
       - run: make site
       - uses: actions/upload-artifact@v4
         with:

@@ -3,7 +3,12 @@
 import hashlib
 import os
 import shutil
+import signal
+import subprocess
+import sys
+import time
 
+import psutil
 import pytest
 
 import helpers
@@ -60,11 +65,21 @@ def test_a_model_download_that_breaks_off_is_caught_and_resumed(mirror, capsys):
     mirror.spoil = lambda content: content[:9] if content.startswith(b"model.") else content
     with pytest.raises(SystemExit, match="Not fetched: The text model"):
         data.main([])
-    assert "model.safetensors broke off" in capsys.readouterr().err and doctor.recordings()
+    said = capsys.readouterr()
+    assert "model.safetensors broke off" in said.err and "All the recordings are in" in said.out
+    assert doctor.recordings()
     mirror.spoil = bytes
     mirror.served.clear()
     data.main([])
     assert mirror.served[0] == "model.safetensors" and text.encoder_on_disk()
+
+
+@pytest.mark.parametrize("within", ["", "data"])
+def test_a_file_given_as_the_folder_is_refused_before_any_download(mirror, tmp_path, within):
+    (tmp_path / "stick").touch()
+    with pytest.raises(SystemExit, match="stick is a file"):
+        data.main([str(tmp_path / "stick" / within)])
+    assert mirror.served == []
 
 
 def test_the_hubs_files_are_checked_and_its_errors_named(hub, tmp_path):
@@ -118,9 +133,35 @@ def test_the_doctor_refuses_settings_that_would_mislead_a_lesson(monkeypatch, na
 def test_the_doctor_looks_from_where_a_lesson_runs(published, monkeypatch, capsys):
     monkeypatch.chdir(published[0].parent)
     monkeypatch.setenv("MNE_DATA", published[0].name)
-    monkeypatch.setenv("HF_HUB_CACHE", os.environ["EEG_CACHE"])
     with pytest.raises(SystemExit, match="Not ready"):
         doctor.main()
     said = capsys.readouterr().out
-    assert "ok    kernel" in said and "ok    packages" in said and "note  text model" in said
+    assert "ok    kernel" in said and "ok    packages" in said and said.count("FIX") == 1
     assert "FIX   settings" in said and str(doctor.LESSONS_FOLDER / published[0].name) in said
+
+
+def test_a_missing_text_model_is_only_a_note(monkeypatch):
+    monkeypatch.setattr(doctor, "CHECKS", {doctor.text_model: "Fetch it."})
+    assert doctor.examine() == ["note  text model: it is missing or damaged. Fetch it."]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends SIGINT")
+def test_ctrl_c_stops_the_doctor_without_blaming_the_installation():
+    code = (
+        "import signal, tools.doctor\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "tools.doctor.main()"
+    )
+    process = psutil.Popen(
+        [sys.executable, "-c", code],
+        cwd=doctor.LESSONS_FOLDER.parent,
+        stdout=subprocess.PIPE,
+        text=True,
+    )
+    # A kernel that has grown this large is importing the course's packages.
+    while not (kernels := [k for k in process.children() if k.memory_info().rss > 150e6]):
+        assert process.poll() is None
+        time.sleep(0.05)
+    process.send_signal(signal.SIGINT)
+    said, _ = process.communicate()
+    assert process.returncode == 130 and "FIX" not in said and not kernels[0].is_running()
