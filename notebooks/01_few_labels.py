@@ -678,7 +678,7 @@ helpers.show(fig, trials, alt="Each person's accuracy against the strength of th
 data.remark("Several people are in the grey band even with all their labels.")
 
 # %% [markdown]
-# So few dots describe these people, and establish no trend.
+# These few dots describe only these people. They are too few to establish a trend.
 #
 # ## Takeaways
 #
@@ -686,7 +686,8 @@ data.remark("Several people are in the grey band even with all their labels.")
 #   waveform, and in a contrast, not in the peak of a filtered spectrum.
 # - Covariance holds the power behind every spatial filter. CSP picks filters with the labels. Whitening and
 #   a logarithm, which need none, hand the whole matrix to a linear classifier.
-# - A decoder needs labels, and it needs them from this person. The rest of the course attacks both needs.
+# - This decoder needs many labels, and it needs them from this person. The rest of the course attacks
+#   both needs.
 # - Compare methods within people. A comparison ends in a gain, a loss, the same within a margin, or not
 #   resolved.
 #
@@ -713,7 +714,7 @@ data.remark("Several people are in the grey band even with all their labels.")
 #
 # Ten minutes is about seventy trials. You could train afresh on them, adjust a decoder trained on
 # others, or use them to choose whose decoder to borrow. You must also keep some back to learn whether
-# it worked. Write down your bet: lesson 10 runs that contest.
+# it worked. Write down your bet: lesson 10 tries the first two, with even less time.
 #
 # </details>
 #

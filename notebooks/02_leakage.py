@@ -553,7 +553,8 @@ exercises.STANDARDISE.check(standardise)
 #   PCA, the tangent reference, whitening, components removed as artefacts, a rejection threshold set from
 #   the data, and a network's running means.
 # - **Not learned, so safe anywhere:** a filter with fixed edges applied run by run, channels chosen by name
-#   beforehand, and one trial's power or covariance.
+#   beforehand, and one trial's power or covariance. A live decoder's filter must also look only backward
+#   in time (lesson 5).
 #
 # **Stopping point.** You can say what a decoder takes from a new person, and whether that is fair. To
 # resume, select the next cell and choose Run All Above.

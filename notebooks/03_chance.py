@@ -441,13 +441,15 @@ for name, table in tables.items():
 data.remark(
     "On the grasp, A's narrow lead does not survive the correction: had we not named it beforehand, we "
     "could say only that it is the same within the margin. The tangent space with LDA fails outright, "
-    "because plain LDA cannot estimate how 120 features vary together from about as many trials."
+    "because plain LDA cannot estimate how 120 features vary together from about as many trials. "
+    "That ratio is its worst case, and `shrinkage` mends it."
 )
 
 # %% [markdown]
 # A gain or a loss here needs `p_corrected` to be at most 0.05. The intervals are not corrected, so one can
 # exclude zero in a row that is no gain. One comparison named in advance needs no correction, which is a good
-# reason to name one.
+# reason to name one. We asked ours on two datasets, though, so to claim a win on *either* you would double
+# its p-value. Note too that a resolved gain can lie wholly inside the margin: real, but too small to matter.
 #
 # ### Exercise 3: read a row
 #

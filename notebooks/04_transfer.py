@@ -292,6 +292,8 @@ helpers.show(fig, [grasp, fists], alt="On both datasets the borrowed curve start
 # thing off and take each person's *paired difference*. The baseline has no mirror, so borrowing is
 # judged without it. A difference counts as "the same" if its whole interval lies within a *margin* of
 # 5 points. The margin and all the comparisons in this lesson were fixed before they were scored.
+# The main one is borrowing on the grasp. None is corrected for their number (lesson 3), so distrust a
+# narrow pass.
 
 
 # %%
@@ -313,10 +315,10 @@ for name, trials in datasets.items():
 # %%
 ax = plots.gaps(adds, colour="#009E73")
 helpers.show(ax.figure, [grasp, fists], alt="Each person's gain from each ingredient, in points.")
-say.result([grasp, fists], *(say.gap(name, on, "none", off) for name, (on, off) in adds.items()))
+say.result([grasp, fists], *(say.gap(k, on, "going without", off) for k, (on, off) in adds.items()))
 data.remark(
-    "On the grasp, borrowing and recentring are both clear gains. Its borrowed curve also climbs "
-    "as labels arrive, but people differ too much in that for ten to resolve it. On the fists, "
+    "On the grasp, borrowing and recentring are both clear gains. Whether labels add to its "
+    "borrowed decoder is not resolved: the mean rises, but people differ too much. On the fists, "
     "recentring helps, while neither the mirror nor the few labels that they have move the "
     "borrowed decoder by as much as the margin. Whether borrowing still pays there at five labels "
     "is left open."
@@ -325,6 +327,7 @@ data.remark(
 # %% [markdown]
 # ### When do own labels catch up?
 #
+# From here on the borrowed decoder has its mirror again, where that applies.
 # Do not look for the budget at which two means cross: equal methods cross by luck, or never. Ask the
 # paired differences $d_i$ of the $n$ people, through their 95% interval:
 #
@@ -459,9 +462,10 @@ elsewhere
 # %% [markdown]
 # Much still differs: the amplifier, the reference, the movement imagined, and the rest itself, which
 # is cued in the grasp and a mere pause in the fists. If this fails, we will not know which to blame.
-# `sources=` makes these people the only lenders.
+# `sources=` makes these people the only lenders. Every newcomer gets the same ones, so the intervals
+# cannot show how much hangs on who they are.
 #
-# **Predict:** are strangers from another laboratory worth more than five labels a class of one's own?
+# **Predict:** do strangers from another laboratory add anything to five labels a class of one's own?
 
 # %%
 ABROAD = "Borrowed from the fists"
@@ -559,6 +563,7 @@ for name, trials in datasets.items():
 # %% [markdown]
 # Training is a random process, and a *seed* fixes only one of its outcomes. From here on, a network's
 # score is each person's mean over three seeds. Beside it goes the tangent space, with the same lenders.
+# On the grasp it skips the two channels near the eyes, which the network reads.
 #
 # **Predict:** do learned features beat designed ones?
 
@@ -669,8 +674,9 @@ exercises.DELAY.check(delay)
 # %% [markdown]
 # ### The regimes, side by side
 #
-# We compare them on the grasp. All are aligned alike, get the same five labels a class and meet the
-# same test trials. Those that take gradient steps take twenty.
+# We compare them on the grasp. All are aligned alike and meet the same test trials. They get the same
+# five labels a class, except zero-shot and one row that has all the labels. Those that take gradient
+# steps take twenty, however many labels there are.
 #
 # **Predict:** which will matter most: pretraining, the layers that we tune, or augmentation?
 
@@ -705,9 +711,9 @@ data.remark(
 )
 
 # %% [markdown]
-# **Change it:** in `variants`, give `"Augmented"` a single augmentation, and run that cell and the
-# next one again. If you keep the best of many tries, its score is too high: you have tuned it to these
-# people.
+# **Change it:** in `variants`, give `"Augmented"` a single augmentation, such as `["noise"]`, and run
+# that cell and the next one again. If you keep the best of many tries, its score is too high: you have
+# tuned it to these people.
 #
 # **Stopping point.** You can pretrain a network and adapt it. To resume, Run All Above.
 #

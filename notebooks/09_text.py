@@ -15,12 +15,13 @@
 # %% [markdown]
 # # 9. Does the borrowed-features recipe work outside EEG?
 #
-# **90 minutes.** This lesson is optional. It assumes lesson 4's recipe: take a network that was trained
-# on other data, freeze it, and fit a small classifier to its features. It needs the `text` extra
+# **95 minutes.** This lesson is optional. It takes up lesson 4's *frozen features*: take a network
+# trained on other data, freeze it, and fit a small classifier to its features. It needs the `text` extra
 # (`make text`) and downloads a 91 MB model.
 #
-# Our EEG network was pretrained on a few hundred trials. A *sentence encoder* has been trained on
-# vastly more text. Here we see what the same recipe is worth when there is that much to borrow.
+# That did poorly with our EEG network, which was pretrained on about a thousand trials. A *sentence
+# encoder* has been trained on vastly more text. Here we see what the same recipe is worth when there is
+# that much to borrow.
 #
 # After this lesson you can:
 #
@@ -192,7 +193,7 @@ exercises.MAP_EVIDENCE.check(...)
 # **Stopping point.** You have embeddings, and a reason to test them. To resume, select the next cell
 # and choose *Run All Above Selected Cell*.
 #
-# ## Part 2: Few labels, none, and none of these (45 minutes)
+# ## Part 2: Few labels, none, and none of these (50 minutes)
 #
 # The rival is *TF-IDF*, which counts a sentence's words and gives rare ones more weight. It borrows
 # nothing. We hold out each quarter of the sentences in turn. From the rest we draw a few labels of each
@@ -276,7 +277,8 @@ say.result(SOURCE, *results)
 # pays as far as the encoder's idea of "alike" is the one that your labels need.
 #
 # The intervals are rough, since the sentences share their training sets. And a model wrote both the
-# sentences and the descriptions. Real people's words would be another test.
+# sentences and the descriptions. They are short and share few words, which is hard on word counts.
+# Real people's words would be another test.
 #
 # ### None of these
 #

@@ -78,6 +78,9 @@ print(fists, grasp, sep="\n")
 # - **One baseline**, lesson 1's tangent space. The score is balanced accuracy, a network's is its mean
 #   over three seeds, and a difference within five points counts as the same.
 #
+# Lesson 4's baseline was the borrowed decoder with its lenders switched off. This one is the field's
+# stock pipeline, so a lead over it counts all that an entry does differently, not borrowing alone.
+#
 # The field is small, since each further entry is one more chance of a fluke. One entry is new:
 # `calibrate`, the recipe to take home, which part 3 opens up.
 
@@ -179,12 +182,14 @@ data.remark(
 # %%
 tables = {name: helpers.compare(results, BASELINE) for name, results in boards.items()}
 shown = ["score", "difference", "low", "high", "p_value", "p_corrected", "verdict"]
-pd.concat({name: table.set_index("method")[shown] for name, table in tables.items()}).round(3)
+ranked = {name: table.sort_values("score", ascending=False) for name, table in tables.items()}
+pd.concat({name: table.set_index("method")[shown] for name, table in ranked.items()}).round(3)
 
 # %% [markdown]
 # Each row is set against the baseline, and none against its neighbour: the order within the top three
 # is no finding. The crosses in the figure are the gains without the cue's second. Here is what losing
-# that second costs the network and `calibrate`, and what is left of their leads.
+# that second costs the network and `calibrate`, and what is left of their leads. We added those last two
+# after seeing the board, and they are not corrected, so a narrow pass is only a hint.
 
 # %%
 costs = {
@@ -257,7 +262,7 @@ helpers.show(ax.figure, grasp, alt="Paired differences for four uses of further 
 say.result(grasp, *(say.gap(a, pair[0], b, pair[1]) for (a, b), pair in steps.items()))
 data.remark(
     "Guessing labels and choosing them both leave the score the same within five points. "
-    "Borrowing gained more than any of these four, and took none of the person's time."
+    "`calibrate`'s lead over the baseline was larger than any of these four, and took no more time."
 )
 
 # %% [markdown]
@@ -562,7 +567,9 @@ data.remark(
 # %% [markdown]
 # The library's `calibrate` does not fix `trust` or $\lambda$. It averages over several values of each, by
 # how well they explain the new labels, and one of those trusts is negative. It also reads several bands
-# and each channel's spectrum, adds the mirror, and leaves out the channels around the eyes.
+# and each channel's spectrum, adds the mirror, and leaves out the channels around the eyes. An exact
+# reversal is its easy case: turned round, such a prior is as good as before. A useless one can only be
+# dropped.
 #
 # ### Exercise 3: the update, from its equation
 #
@@ -599,7 +606,8 @@ exercises.DECODE_TODAY.check(decode_today)
 #
 # A winner is a suspect like any other. Here are lesson 6's controls on `calibrate`, under the contest's
 # rules. A high score is good news without the first second or without the eyes. From the frontal
-# channels or before the cue, it calls for an explanation.
+# channels or before the cue, it calls for an explanation. (The fists' cues come in pairs, so a trace of
+# the last trial could give the next away.)
 
 # %%
 LATE, FRONTAL, BEFORE = "Without the first second", "Frontal channels alone", "Before the cue"
@@ -658,7 +666,7 @@ decoder = helpers.calibrate(others, labelled=first_run[:10], unlabelled=first_ru
 with tempfile.TemporaryDirectory() as folder:
     decoder.save(Path(folder) / "decoder.npz")
     loaded = helpers.load_decoder(Path(folder) / "decoder.npz")
-loaded
+print(loaded)
 
 # %% [markdown]
 # On another day, `recentre` takes a few unlabelled trials and keeps what the labels taught. This
@@ -725,7 +733,7 @@ Markdown(report.verdict.replace("\n", "\n\n"))
 #
 # Other budgets, days, tasks and laboratories. The borrowers' lenders wore the same cap and did the same
 # task, and their time is not counted. The borrowers also had their settings tuned, and the baseline
-# had none, which is one more reason to confirm on fresh people.
+# had none. Fresh people remove the luck from that tuning, but not the advantage.
 #
 # </details>
 #

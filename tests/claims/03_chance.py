@@ -96,9 +96,12 @@ with claim(
 
 with claim(
     "The tangent space with LDA fails outright, because plain LDA cannot estimate how 120 features vary "
-    "together from about as many trials."
+    "together from about as many trials. That ratio is its worst case, and shrinkage mends it."
 ):
     assert verdicts.loc["Tangent space + LDA", "high"] < -0.1
+    lda = {"LDA": pipelines["Tangent space + LDA"]}
+    fewer = helpers.evaluate(lda, datasets["Grasp"], [20], progress=False)["balanced_accuracy"]
+    assert fewer.mean() > verdicts.loc["Tangent space + LDA", "score"] + 0.03
     steadied = LinearDiscriminantAnalysis(solver="lsqr", shrinkage="auto")
     mended = {"Shrunk": make_pipeline(*helpers.tangent_decoder()[:-1], steadied)}
     mended = helpers.evaluate(mended, datasets["Grasp"], progress=False)

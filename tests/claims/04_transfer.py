@@ -67,8 +67,8 @@ with claim("On the grasp, borrowing and recentring are both clear gains."):
     assert added["Grasp: recentring (no labels)"].low > 0
 
 with claim(
-    "Its borrowed curve also climbs as labels arrive, but people differ too much in that for ten to "
-    "resolve it."
+    "Whether labels add to its borrowed decoder is not resolved: the mean rises, but people differ "
+    "too much."
 ):
     assert added["Grasp: all labels"].mean > 0.03 and not added["Grasp: all labels"].differs_from(0)
 

@@ -41,7 +41,9 @@ with claim("Without the cue's second, the network's lead on the fists is no long
 with claim("Guessing labels and choosing them both leave the score the same within five points."):
     assert all(helpers.paired_difference(s, unlabelled).is_within(0.05) for s in (guessed, chosen))
 
-with claim("Borrowing gained more than any of these four, and took none of the person's time."):
+with claim(
+    "`calibrate`'s lead over the baseline was larger than any of these four, and took no more time."
+):
     borrowing = gain(on_grasp, "calibrate", BASELINE).mean
     assert all(helpers.paired_difference(*pair).high < borrowing for pair in steps.values())
 
