@@ -9,7 +9,10 @@ from typing import Any
 from latex2mathml.converter import convert
 
 STYLE = """
-math { font-size: 1.1em; }
+math {
+  font-size: 1.1em;
+  font-family: "Latin Modern Math", "STIX Two Math", "Cambria Math", "DejaVu Math TeX Gyre", math;
+}
 math[display="block"] { margin: 1em 0; padding: 0.2em 0; overflow-x: auto; overflow-y: hidden; }
 """
 
@@ -18,6 +21,8 @@ def to_mathml(tex: str, block: bool) -> str:
     """One formula, on a line of its own or within a sentence."""
     tex = re.sub(r"(\\(?:begin|end))\{aligned\}", r"\1{align*}", tex)  # the name that it knows
     tex = re.sub(r"\\arg\b", r"\\mathrm{arg}\\,", tex)
+    tex = re.sub(r"\\[lr]Vert\b", r"\\|", tex)  # else one bar grows to the formula's height
+    tex = re.sub(r"(\\log|\\exp) (?=[\w\\])", r"\1\\, ", tex)
     return convert(tex.strip(), display="block" if block else "inline")
 
 

@@ -139,6 +139,8 @@ class Decoder(ClassifierMixin, BaseEstimator):
     def __sklearn_is_fitted__(self) -> bool:
         return True
 
+    _repr_html_ = _repr_mimebundle_ = None  # scikit-learn's diagram would call it not fitted
+
     def __repr__(self) -> str:
         reading = self.reader.reading
         bands = ", ".join(f"{low:g}-{high:g}" for low, high in reading.bands)

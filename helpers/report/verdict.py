@@ -124,7 +124,7 @@ def curve_sentence(found: Evidence) -> str:
     if found.curve is None or found.result is None:
         return "A learning curve needs 4 trials of each class, whichever part is held out."
     if found.result.score.accuracy >= CEILING:
-        reading = "More labels have little left to add"
+        reading = "With all labels, little room is left to improve"
     elif found.curve.gain.low > 0:
         reading = "The learning curve is still rising, so more labels should help"
     elif found.curve.gain.high < LEVEL:
