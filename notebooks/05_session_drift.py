@@ -15,7 +15,7 @@
 # %% [markdown]
 # # 5. Why does yesterday's decoder fail today, and what repairs it?
 #
-# **160 minutes.** You need lesson 1's covariances and tangent space.
+# **165 minutes.** You need lesson 1's covariances and tangent space.
 #
 # A *session* is one sitting: the cap goes on, some runs are recorded, and the cap comes off. The
 # next day it sits a few millimetres away, each electrode makes better or worse contact, and the
@@ -270,7 +270,7 @@ strong_matrix = show_cost(strong)
 # **Stopping point.** You can split by day and measure what a new one costs. To resume, choose
 # *Run All Above* from the next cell.
 #
-# ## Part 2: Which repair is safe? (40 minutes)
+# ## Part 2: Which repair is safe? (45 minutes)
 #
 # ### Recentring
 #
@@ -280,7 +280,8 @@ strong_matrix = show_cost(strong)
 #
 # $$\tilde C = M^{-1/2} \, C \, M^{-1/2}$$
 #
-# Every day's mean is then the identity matrix. This is *recentring*, and it needs no labels.
+# Every day's mean is then the identity matrix. This is *recentring*, and it needs no labels. It undoes
+# a remixing only up to a rotation, which leaves the identity as it is but can turn the classes around it.
 
 # %%
 diagrams.recentring(between="day")
@@ -355,7 +356,8 @@ exercises.RECENTRE_LATER.check(recentre_later)
 
 # %% [markdown]
 # `recovery` trains on the whole of the previous day, and tries both centres. The test trials are the
-# same for every point of the curve: those that follow the largest $n$.
+# same for every point of the curve: those that follow the largest $n$. In the figures, the cautious
+# centre is "With yesterday's mean".
 #
 # **Predict:** how many trials does each repair need?
 
@@ -372,9 +374,10 @@ def show_repair(trials, unit="day"):
 strong_repair = show_repair(strong)
 
 # %% [markdown]
-# Where drift is strong, both repairs end in a clear gain. But recentring assumes that there is a shift
-# worth removing. The slider scales the drift, and keeps the same people and the same noise. It starts at
-# none. Each move takes a few seconds.
+# Where drift is strong, both repairs end in a clear gain. It is far less than the loss, so clouds that
+# overlap are no proof of a repair. Recentring also assumes that there is a shift worth removing. The slider
+# scales the drift, and keeps the same people and the same noise. It starts at none. Each move takes a few
+# seconds.
 
 
 # %%
@@ -423,8 +426,8 @@ say.result(
 )
 
 # %% [markdown]
-# Two people lie much further apart than one person's days. That is why the same few trials can be worth
-# a great deal for a new *person* (lesson 4), and little for a new *day*.
+# In the simulator, two people lie much further apart than one person's days. That is why the same few
+# trials can be worth a great deal for a new *person* (lessons 4 and 7), and little for a new *day*.
 #
 # **Stopping point.** You know two repairs, and when one of them does harm. To resume, choose *Run All
 # Above* from the next cell.
@@ -587,8 +590,9 @@ say.result(strong, say.gap("Recentred on 10 trials", recentred, "as saved", as_s
 # ### Both repairs on recordings
 #
 # By default the grasp's four runs stand in for days. **They are minutes apart**, so they can show whether
-# a repair is safe, but not what a night costs. For real days of imagery, name a MOABB dataset below and
-# run the cells from here on again; MOABB then downloads it.
+# a repair is safe, but not what a night costs. "The same run" trains on the test block's neighbours in time,
+# which flatters it (lesson 2). For real days of imagery, name a MOABB dataset below and run the cells from
+# here on again; MOABB then downloads it.
 #
 # | `DATASET` | People | Days |
 # |---|---|---|
@@ -659,8 +663,8 @@ pd.DataFrame({"pyRiemann": stock, "helpers": ours}).T.round(3)
 # - Keep apart whatever your claim calls new, and audit each fold.
 # - Compare days at equal training size, on the same test trials, and forward in time. Measure drift
 #   before you repair it: there may be little.
-# - Recentring undoes a remixing of the channels, at the price of a noisy centre. Never recentre on a
-#   trial or two alone. Count yesterday's centre as a few more trials.
+# - Recentring undoes part of a remixing of the channels, at the price of a noisy centre. If you have
+#   yesterday's centre, do not trade it for a trial or two: count it as a few more trials.
 # - A live decoder filters causally, and answers before it updates. Test the one that you will run.
 #
 # ## Discussion

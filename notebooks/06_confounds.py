@@ -18,8 +18,8 @@
 # **145 minutes.** You need lesson 1.
 #
 # So far a new person has been hard work. This lesson opens with a decoder that needs none of their
-# labels, and no knowledge of the brain. Its split is sound, and its score is high. Then we ask what it
-# is reading.
+# labels, and no knowledge of the brain. Its split is sound, and on the course's twenty people its score
+# is high. Then we ask what it is reading.
 #
 # After this lesson you can:
 #
@@ -139,6 +139,8 @@ data.remark(
 
 # %% [markdown]
 # The head spreads every signal, so a decoder that works *over* the motor cortex need not be reading it.
+# Nor does a band at chance hold nothing: a weighted sum of samples sees only waves that keep time with the
+# cue, and is blind to power.
 #
 # A scalp map can point to the source. It is tempting to draw the classifier's weights $w$, its *filter*,
 # but a filter also gives large weights to channels that merely help to cancel noise. Draw its *pattern*
@@ -363,9 +365,11 @@ data.remark(
 )
 
 # %% [markdown]
+# Leaving out the first second also shortens the trial, which can cost accuracy by itself.
+#
 # Is a frontal score imagery that has spread, or something that the cue sets off? A real glance is abrupt
 # and made by muscles, so it may have power well above 4 Hz. Imagery goes on for the whole trial, and a
-# response to the cue does not. So compare two windows of equal length.
+# response to the cue's arrival does not. So compare two windows of equal length.
 
 # %%
 early, late = (
@@ -382,11 +386,12 @@ say.result(
 )
 data.remark(
     "The frontal score is far higher in the first second, as a response to the cue would make it. "
-    "It does not vanish later, so the cue is not all of it."
+    "It does not vanish later."
 )
 
 # %% [markdown]
-# A fall would point to the cue without proving it, since imagery too may be strongest as it begins.
+# A fall points to the cue without proving it, since imagery too may be strongest as it begins. And a late
+# score does not clear the cue: the target stays on the screen throughout, and so may the gaze and attention.
 #
 # **Stopping point.** You can run the controls and read them. To resume, choose *Run All Above* from the
 # next cell.
@@ -395,9 +400,9 @@ data.remark(
 #
 # ### Before the cue
 #
-# Nothing should be known before the cue. If a decoder scores there, we could shift the window until it
-# does not, and nobody would know. But a control that was adjusted until it passed is worth nothing. List
-# the suspects instead, with what each predicts.
+# Nothing should be known before the cue, and "not resolved from chance" is no pass: look at how high the
+# interval reaches. We could shift the window until the score falls, and nobody would know. But a control
+# that was adjusted until it passed is worth nothing. List the suspects instead, with what each predicts.
 #
 # **Suspect 1: the filter.** A zero-phase filter spreads each event backwards as well as forwards in time
 # (lesson 5). If we filter first and cut afterwards, a glance seeps into the time before the cue.
@@ -566,6 +571,9 @@ data.remark(
 )
 
 # %% [markdown]
+# Such scores cannot place a source anywhere else, either. Motor rhythms spread to the channels behind, and
+# any three channels cancel less noise than a whole cap. So compare sets of equal size.
+#
 # **Change it.** Write down each prediction before you add its row.
 #
 # 1. *Where?* The right hand belongs to the left hemisphere. Compare `["F3", "C3", "P3"]` with

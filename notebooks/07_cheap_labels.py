@@ -20,7 +20,8 @@
 # Good labels are dear, and there are three cheaper things: trials with no label, labels that are
 # sometimes wrong, and labels that a rule of thumb makes up. Each has a family of methods, and each
 # method rests on an assumption. We watch it win where the assumption holds, turn a dial until the
-# assumption breaks, and then ask on which side real people lie.
+# assumption breaks, and then ask on which side real people lie. The toys and the tasks on digits were
+# adjusted until the method won, so they show how it works and are no evidence that it will.
 #
 # After this lesson you can:
 #
@@ -475,7 +476,7 @@ shaken = paired.report("simulated", *rows, of="toys")
 
 # %% [markdown]
 # Shaken along drowsiness, the network learns to ignore it, and two labels are enough. Shaken across the
-# classes, it gains nothing. The knowledge is in the augmentation, and you must supply it.
+# classes, it does harm. The knowledge is in the augmentation, and you must supply it.
 #
 # For EEG we have lesson 4's: a shift in time, a dropped channel and added noise. We use lesson 4's EEGNet,
 # pretrained on other people. With `people_folds=5`, each fifth of the people borrows from the rest. The next
@@ -576,11 +577,15 @@ untrained = network_scores(pretext.PretextEEGNet(pretrain_steps=0), "all", peopl
 say.result(grasp, say.score("Pretext task", solved), say.score("Random weights", untrained))
 [pretrained] = paired.report(grasp, ("Pretext task", solved, "random weights", untrained))
 data.remark(
+    "The puzzle adds a few points at most to random weights. "
     "Even with all of a person's labels, the puzzle's features fall far short of the network that "
     "was pretrained on other people's labels and given none of this person's."
 )
 
 # %% [markdown]
+# Only random weights are a like-for-like rival here. The network that had labels also borrowed from more
+# people.
+#
 # **In practice:** if other people's labels exist, use them. A pretext task has its best chance where
 # unlabelled recordings outnumber labelled ones by far. Our test is a small one, and says nothing of what
 # thousands of hours would give.
@@ -661,8 +666,8 @@ def drop_or_not(X, y, test, truth):
 dropped_digits = on_digits(drop_or_not, "Drop suspects", "no remedy")
 
 # %% [markdown]
-# On the digits, dropping the suspects is a clear gain until the noise is heavy. It needs a *judge* that is
-# usually right. We know which labels we flipped, so we can audit it on EEG.
+# On the digits, dropping the suspects is a gain, and the smallest one is in heavy noise. It needs a *judge*,
+# the out-of-fold decoder, that is usually right. We know which labels we flipped, so we can audit it on EEG.
 
 
 # %%
@@ -696,6 +701,7 @@ data.remark("Flipped labels lean to the left, yet most suspects are innocent.")
 #
 # $$q_k = (1 - a)\,[k = y] + a / K.$$
 #
+# That makes a linear decoder less sure, but hardly moves its boundary, so expect little of it in accuracy.
 # Each remedy now meets the same flipped labels, and looks for suspects among the training runs only.
 
 # %%

@@ -20,7 +20,8 @@
 # So far we took the first labels that came, and hoped that a network would make good use of them.
 # Both steps can be made deliberate. *Active learning* chooses which trials get a label.
 # *Meta-learning* trains a network for the very purpose of learning from few. We watch each win where its
-# assumption holds, turn a dial until the assumption breaks, and then try it on real people.
+# assumption holds, turn a dial until the assumption breaks, and then try it on real people. The toys and
+# the task on digits were adjusted until the method won, so they are no evidence that it will.
 #
 # After this lesson you can:
 #
@@ -175,9 +176,10 @@ helpers.explore(draw_queries, "simulated", alt, start={"queries": 10}, **sliders
 #
 # ### Cheap data, dear labels
 #
-# One pool is an anecdote. For a real test we take scikit-learn's small pictures of handwritten digits,
-# with a dial that adds noise to every pixel. The task is to find the eights. The loop is short: fit,
-# choose, ask, and again. It starts from one label a class, and asks forty queries, five between fits.
+# One pool is an anecdote. For many pools we take scikit-learn's small pictures of handwritten digits,
+# with a dial that adds noise to every pixel. The task is to find the eights. They are one picture in ten,
+# which favours choosing, since random queries meet few of them. The loop is short: fit, choose, ask, and
+# again. It starts from one label a class, and asks forty queries, five between fits.
 
 # %%
 from sklearn.datasets import load_digits
@@ -531,9 +533,9 @@ on_toys = paired.report("simulated", *rows, of="seeds")
 
 # %% [markdown]
 # Where half the people are contrary, both meta-learners beat pooling. Pooling cancels the signal, but
-# an episode holds one person, in whom it is intact. Where everyone agrees, neither gains. So
-# meta-learning is for tasks that *share their features and disagree on the answer*. Are people like
-# that?
+# an episode holds one person, in whom it is intact. Where everyone agrees, neither gains, and
+# prototypes lose. So meta-learning pays where tasks *share their features and disagree on the answer*. Are
+# people like that?
 #
 # **Stopping point.** You have written both meta-learners, and seen where they win. To resume, choose
 # Run All Above.
@@ -590,7 +592,7 @@ rows = [
 rehearsed, prototyped = paired.report(grasp, *rows)
 if budget == 5:
     data.remark(
-        "Reptile does as well as the control, and no better. Prototypes gain nothing either."
+        "Reptile does as well as the control, and no better. Prototypes score somewhat lower."
     )
 
 # %% [markdown]

@@ -15,9 +15,12 @@ def shares_a_session(train: pd.DataFrame, test: pd.DataFrame) -> bool:
     return not train.merge(test, on=["subject", "session"]).empty
 
 
+def _metadata(rows: Any) -> pd.DataFrame:
+    return pd.DataFrame(rows, columns=["subject", "session", "run"])
+
+
 def _two_sides(rng: np.random.Generator) -> tuple:
-    sides = [rng.integers(1, 4, (rng.integers(1, 5), 3)) for _ in range(2)]
-    return tuple(pd.DataFrame(rows, columns=["subject", "session", "run"]) for rows in sides)
+    return tuple(_metadata(rng.integers(1, 4, (rng.integers(1, 5), 3))) for _ in range(2))
 
 
 def _overlap(train: pd.DataFrame, test: pd.DataFrame, *columns: str) -> bool:
@@ -50,6 +53,8 @@ SHARES_A_SESSION = Exercise(
         )
     ],
     n_cases=60,
+    # Joined as text, person 1's session 11 would be person 11's session 1.
+    edge_cases=[(_metadata([[1, 11, 1]]), _metadata([[11, 1, 1]]))],
 )
 
 
@@ -190,7 +195,7 @@ QUIZ = Quiz(
         right="Trained on each session, tested on the next",
         because="It is the only one that a user could have met.",
         wrong={
-            "Each session held out in turn": "Most of those folds train on later days.",
+            "Each session held out in turn": "All but the last of those folds train on later days.",
             "Each run held out in turn": "Then training includes trials from the test's own day.",
         },
     ),

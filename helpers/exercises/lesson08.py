@@ -3,6 +3,7 @@
 import numpy as np
 import torch
 from scipy.spatial.distance import cdist
+from scipy.special import xlogy
 from torch import Tensor
 
 from helpers.course.exercise import Exercise
@@ -44,6 +45,9 @@ MOST_UNCERTAIN = Exercise(
         ),
         lambda p, asked: _lowest(abs(p[:, 1] - 0.5), asked): (
             "Nearness to one half serves two classes only. Use each row's largest probability."
+        ),
+        lambda p, asked: _lowest(xlogy(p, p).sum(axis=1), asked): (
+            "That is the highest entropy, a fair rule too. With three classes or more it is not ours."
         ),
         lambda p, asked: np.delete(p, asked, axis=0).max(axis=1).argmin(): (
             "That is a position among the remaining trials. Give the position in the whole pool."

@@ -71,6 +71,10 @@ with claim(
 with claim("Where drift is strong, both repairs end in a clear gain."):
     assert all(gains(strong_repair, name)[20].low > 0 for name in (days.OWN_MEAN, days.BLENDED))
 
+with claim("It is far less than the loss, so clouds that overlap are no proof of a repair."):
+    best = max(gains(strong_repair, name)[20].mean for name in (days.OWN_MEAN, days.BLENDED))
+    assert best < 0.6 * loss(strong_matrix).mean
+
 with claim(
     "With nothing to repair, the own mean of one trial does real harm, while the cautious centre "
     "stays within a few points of no repair."
@@ -89,7 +93,7 @@ with claim("The own mean of one trial does harm, and the cautious centre never d
 with claim("Even twenty trials leave part of the loss."):
     assert max(cautious[20].high, bold[20].high) < loss(usual_matrix).mean
 
-with claim("Two people lie much further apart than one person's days."):
+with claim("In the simulator, two people lie much further apart than one person's days."):
     assert between_people > 1.8 * overnight
 
 with claim("The zero-phase filter answers before the blip has happened."):

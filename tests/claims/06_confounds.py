@@ -9,7 +9,7 @@ def change(found, control):
     return helpers.paired_difference(found.scores(control), found.scores(REFERENCE))
 
 
-with claim("Its split is sound, and its score is high."):
+with claim("Its split is sound, and on the course's twenty people its score is high."):
     assert beats_chance(wonderful) and wonderful.mean() > 0.72
 
 with claim(
@@ -67,7 +67,7 @@ with claim("It does lose without the first second, and the frontal channels beat
 
 with claim(
     "The frontal score is far higher in the first second, as a response to the cue would make it. "
-    "It does not vanish later, so the cue is not all of it."
+    "It does not vanish later."
 ):
     assert helpers.paired_difference(early, late).low > 0.04 and beats_chance(late)
 

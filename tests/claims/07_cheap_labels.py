@@ -51,10 +51,10 @@ with claim(
 
 with claim(
     "Shaken along drowsiness, the network learns to ignore it, and two labels are enough. "
-    "Shaken across the classes, it gains nothing."
+    "Shaken across the classes, it does harm."
 ):
     assert shaken[0].low > 0.2 and plain.mean() + shaken[0].mean > 0.9
-    assert all(found.high < 0.01 for found in shaken[1:])
+    assert all(found.high < 0 for found in shaken[1:])
 
 with claim("Consistency training changes this network's accuracy by very little."):
     assert steadied.is_within(0.03) and not agreeing.equals(fine_tuned)
@@ -64,6 +64,9 @@ with claim(
     "more strongly, the puzzle finds that instead."
 ):
     assert puzzled[0].low > 0.15 and repeat(matched, 3, 40).mean() < 0.6
+
+with claim("The puzzle adds a few points at most to random weights."):
+    assert pretrained.high < 0.08
 
 with claim(
     "Even with all of a person's labels, the puzzle's features fall far short of the network that "
@@ -75,14 +78,22 @@ with claim(
 with claim("Wrong labels cost the cold decoder several points."):
     assert harm[0].high < -0.02 and harm[0].mean > -0.1
 
-with claim("On the digits, dropping the suspects is a clear gain until the noise is heavy."):
+with claim(
+    "On the digits, dropping the suspects is a gain, and the smallest one is in heavy noise."
+):
     assert all(found.low > 0.02 for found in dropped_digits[:2])
-    assert dropped_digits[-1].low < 0.02
+    assert 0 < dropped_digits[-1].mean < min(found.mean for found in dropped_digits[:2])
 
 with claim("Flipped labels lean to the left, yet most suspects are innocent."):
     lean = audits["EEG, everyone"].groupby(["subject", "Label"])["belief"].mean().unstack()
     assert helpers.paired_difference(lean["flipped"], lean["true"]).high < 0
     assert guilty.high < 50
+
+with claim(
+    "That makes a linear decoder less sure, but hardly moves its boundary, "
+    "so expect little of it in accuracy."
+):
+    assert mended[-1].is_within(0.03)
 
 with claim("No remedy wins back even half of what the wrong labels cost."):
     assert all(found.high < -harm[0].mean / 2 for found in mended)

@@ -32,14 +32,14 @@ with claim("For this person, uncertainty sampling finds more targets, and decode
 with claim("Where half the people are contrary, both meta-learners beat pooling."):
     assert all(gain.low > 0 for gain in on_toys[:2])
 
-with claim("Where everyone agrees, neither gains."):
-    assert all(gain.high < 0.015 for gain in on_toys[2:])
+with claim("Where everyone agrees, neither gains, and prototypes lose."):
+    assert all(gain.high < 0.015 for gain in on_toys[2:]) and on_toys[-1].high < 0
 
 with claim("The control and Reptile then fine-tune for the same number of steps."):
     assert meta.Reptile().get_params() == meta.LongerPretraining().get_params()
 
-with claim("Reptile does as well as the control, and no better. Prototypes gain nothing either."):
-    assert rehearsed.is_within(0.03) and prototyped.high < 0.01
+with claim("Reptile does as well as the control, and no better. Prototypes score somewhat lower."):
+    assert rehearsed.is_within(0.03) and prototyped.high < 0.01 and prototyped.mean < -0.015
 
 with claim(
     "A borrowed network beats chance with no label at all, so aligned people largely agree on what a "
