@@ -41,7 +41,7 @@ if "google.colab" in sys.modules:
     address = ""
     wheels = [path.as_uri() for path in pathlib.Path.cwd().glob("few_labels-*.whl")]
     assert wheels or address, "Upload the course's wheel (few_labels-*.whl) to the Files pane."
-    wanted = ["few-labels[moabb,report] @ " + max(wheels, default=address)]
+    wanted = ["few-labels[moabb] @ " + max(wheels, default=address)]
     wanted += [f"{name}=={importlib.metadata.version(name)}" for name in ("numpy", "torch")]
     pip = subprocess.run([sys.executable, "-m", "pip", "install", *wanted], capture_output=True)
     assert pip.returncode == 0, pip.stderr.decode()

@@ -219,6 +219,8 @@ def _data_in(arguments: Case) -> list[np.ndarray]:
             values += [argument.X, argument.y]
         elif hasattr(argument, "get_data"):  # MNE's Raw and Epochs
             values.append(argument.copy().get_data(verbose=False))
+        elif isinstance(argument, dict):  # such as a network's weights
+            values += argument.values()
         else:
             values.append(argument)
     return [_array(value) for value in values if hasattr(value, "__array__")]
