@@ -40,6 +40,7 @@ CREDITS = {
     "PhysioNet": "PhysioNet EEG Motor Movement/Imagery Dataset (Schalk et al. 2004)",
     "OpenNeuro ds003810": "OpenNeuro ds003810 (Peterson et al. 2020)",
     "Muse P300": "Muse P300 recordings (Alexandre Barachant, NeuroTechX)",
+    "scikit-learn's handwritten digits": "UCI handwritten digits (E. Alpaydin), from scikit-learn",
 }
 
 
