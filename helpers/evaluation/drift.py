@@ -14,7 +14,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.linear_model import LogisticRegression
 
 from helpers.data.trials import Trials
-from helpers.evaluation.metrics import balanced_accuracy
+from helpers.evaluation.metrics import balanced_accuracy, n_balanced
 from helpers.evaluation.scoring import split_off_stateless
 from helpers.evaluation.splits import held_out_blocks
 from helpers.methods.baselines import tangent_decoder
@@ -151,7 +151,6 @@ def _check_classes(person: Trials, train: np.ndarray, where: str) -> None:
 
 def _row(person: Trials, predicted: np.ndarray, truth: np.ndarray) -> dict[str, Any]:
     """The columns that `helpers.plots` and `helpers.say` read."""
-    sizes = np.unique(truth, return_counts=True)[1]
     return {
         "subject": person.subjects[0],
         "budget": "all",
@@ -159,7 +158,7 @@ def _row(person: Trials, predicted: np.ndarray, truth: np.ndarray) -> dict[str, 
         "balanced_accuracy": float(balanced_accuracy(truth, predicted)),
         "n_correct": np.sum(predicted == truth),
         "n_test": len(truth),
-        "n_balanced": len(sizes) ** 2 / np.sum(1 / sizes),
+        "n_balanced": n_balanced(truth),
         "n_classes": len(person.classes),
         "source": person.source,
     }

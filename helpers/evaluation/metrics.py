@@ -19,6 +19,12 @@ def balanced_accuracy(labels: np.ndarray, predicted: np.ndarray) -> np.ndarray:
     return np.asarray(recalls(labels, predicted, labels.max() + 1).mean(axis=-1))
 
 
+def n_balanced(labels: np.ndarray) -> float:
+    """How many trials in equal classes would measure balanced accuracy as well as these do."""
+    sizes = np.unique(labels, return_counts=True)[1]
+    return float(len(sizes) ** 2 / np.sum(1 / sizes))
+
+
 def roc_auc(labels: np.ndarray, support: np.ndarray) -> np.ndarray:
     """Each class's AUC against the rest, averaged; NaN where `labels` hold one class.
 

@@ -13,7 +13,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
 from helpers.data.trials import Trials
-from helpers.evaluation.metrics import class_support, recalls, roc_auc
+from helpers.evaluation.metrics import class_support, n_balanced, recalls, roc_auc
 from helpers.evaluation.oracle import Oracle
 from helpers.evaluation.splits import Split
 from helpers.methods.borrower import Borrower, declared_takes, fewest_labels, pretrainable_parts
@@ -149,14 +149,13 @@ def _scores(model: BaseEstimator, X: np.ndarray, truth: np.ndarray, n_classes: i
             "It answers differently for a test trial alone and among the others. Each prediction "
             "must depend on that trial only: move what it estimates into fit."
         )
-    sizes = np.unique(truth, return_counts=True)[1]
     return {
         "recalls": recalls(truth, predicted, n_classes),
         "accuracy": float(np.mean(predicted == truth)),
         "roc_auc": np.nan if support is None else float(roc_auc(truth, support)),
         "n_correct": int(np.sum(predicted == truth)),
         "n_test": len(truth),
-        "n_balanced": float(len(sizes) ** 2 / np.sum(1 / sizes)),
+        "n_balanced": n_balanced(truth),
     }
 
 

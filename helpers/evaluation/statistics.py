@@ -26,6 +26,10 @@ class Estimate(NamedTuple):
         """Whether the whole interval lies within `margin` of a value."""
         return bool(of - margin < self.low and self.high < of + margin)
 
+    def in_points(self) -> "Estimate":
+        """The same estimate in hundredths."""
+        return Estimate(100 * self.mean, 100 * self.low, 100 * self.high, self.n)
+
     def p_value(self, value: float = 0.0) -> float:
         """Two-sided, and below 0.05 just where the interval excludes `value`."""
         reach = self.mean - self.low if value < self.mean else self.high - self.mean

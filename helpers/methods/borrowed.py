@@ -8,7 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from helpers.data.channels import choose
 from helpers.data.trials import Span
-from helpers.methods.borrower import Borrower, Source
+from helpers.methods.borrower import Borrower, Source, label_positions
 from helpers.methods.borrowing import (
     away_from_eyes,
     centre_person,
@@ -130,7 +130,7 @@ class BorrowedTangentSpace(Borrower):
             raise ValueError(f"X has {len(labelled[0])} trials, but y has shape {y.shape}.")
         labels = own_labels(y, classes)
         if self.recentre:
-            positions = np.array([labels.tolist().index(label) for label in y.tolist()], int)
+            positions = label_positions(y, labels)
             day, features = centre_person(
                 labelled, positions, reader.measure(unlabelled), prior, day
             )

@@ -52,6 +52,12 @@ def as_sources(others: Trials) -> list[Source]:
     return [Source(others.person(subject)) for subject in others.subjects]
 
 
+def label_positions(y: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """Each label's position among `classes`, which need not be sorted."""
+    known = classes.tolist()
+    return np.array([known.index(label) for label in y], int)
+
+
 class Borrower(ClassifierMixin, BaseEstimator):
     """A classifier that starts from other people. Subclasses write `learn`, `fit`, `predict_proba`.
 

@@ -10,7 +10,7 @@ from sklearn.model_selection import StratifiedKFold
 
 from helpers.data.channels import channel_indices, channel_key, region
 from helpers.data.trials import Span, Trials
-from helpers.methods.borrower import Source
+from helpers.methods.borrower import Source, label_positions
 from helpers.methods.day import Day, check_same_unit
 from helpers.methods.prior import Lender, Prior, PriorRegression
 from helpers.methods.rhythms import Measures, Reading
@@ -192,7 +192,7 @@ def level_lopsided(
     The noise of the rare class is then in both, and tips new trials toward the common one. Trials
     that are held out of both show by how much.
     """
-    positions = np.array([head.classes.tolist().index(label) for label in y.tolist()], int)
+    positions = label_positions(y, head.classes)
     weights = in_usual_mix(positions, head.prior.mix)
     fewest = np.bincount(positions, minlength=len(head.classes)).min()
     if n_unlabelled >= len(y) or fewest < 2 or (weights == 1).all():

@@ -18,7 +18,7 @@ from helpers.data.channels import channel_indices
 from helpers.data.trials import Trials
 from helpers.extras import optional_imports
 from helpers.methods.borrowed import own_labels
-from helpers.methods.borrower import Borrower, Source
+from helpers.methods.borrower import Borrower, Source, label_positions
 from helpers.methods.eegnet_input import RATE, align_people, resample, shrink
 from helpers.methods.features import check_trials_array, covariances
 from helpers.methods.mirror import Mirror
@@ -288,7 +288,7 @@ class EEGNetTransfer(Borrower):
         if len(X) != len(y):
             raise ValueError(f"X has {len(X)} trials, but y has {len(y)} labels.")
         self.classes_ = own_labels(np.asarray(y), prior.layout.classes)
-        y = np.array([self.classes_.tolist().index(label) for label in y], int)
+        y = label_positions(y, self.classes_)
         if self.min_labels and len(np.unique(y)) < len(self.classes_):
             raise ValueError(
                 f"Nothing else tells this network the classes {prior.layout.classes}, so it needs "

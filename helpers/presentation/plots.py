@@ -175,7 +175,7 @@ def _curves(
 
 
 def _points(people: pd.Series, found: Estimate) -> Summary:
-    return 100 * people, Estimate(100 * found.mean, 100 * found.low, 100 * found.high, found.n)
+    return 100 * people, found.in_points()
 
 
 def _mark_chance(

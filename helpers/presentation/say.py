@@ -54,7 +54,7 @@ def gap(
     `margin` is as in `compare`, and `step` as in `paired_difference`.
     """
     found = paired_difference(first_scores, second_scores, step)
-    points = Estimate(100 * found.mean, 100 * found.low, 100 * found.high, found.n)
+    points = found.in_points()
     unit = "points of AUC" if first_scores.name == "AUC" else "points"
     style = f"+.{_decimals(points, 1, 0, -100 * margin, 100 * margin)}f"
     return (

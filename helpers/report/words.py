@@ -25,7 +25,7 @@ def p_text(p_value: float) -> str:
 
 def points(change: Estimate) -> str:
     """A change of accuracy with its interval, unless that is too wide to say anything."""
-    mean, low, high = (100 * value for value in change[:3])
+    mean, low, high, _ = change.in_points()
     if not high - low < 100:
         return f"{mean:+.1f} points (too little data for an interval)"
     return f"{mean:+.1f} points (95% interval {max(low, -100):+.1f} to {min(high, 100):+.1f})"
